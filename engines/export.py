@@ -1,0 +1,77 @@
+"""Exports a graph to ONNX, which takes seconds, and keeps the result."""
+
+import hashlib
+import inspect
+import logging
+import os
+import secrets
+import warnings
+from contextlib import suppress
+from pathlib import Path
+
+import torch
+
+from engines.contract import Graph
+
+OPSET = 21
+
+
+def exported(graph: Graph, cache: Path) -> bytes:
+    """The graph's ONNX model. A file's name ends in its own hash, so damage is noticed."""
+    stem = f"{graph.name}-{_identity(graph)}"
+    with suppress(OSError):
+        for path in cache.glob(f"{stem}-*.onnx"):
+            model = path.read_bytes()
+            if path.stem.endswith(_hash(model)):
+                return model
+    model = export(graph)
+    with suppress(OSError):  # without a cache we only start more slowly
+        cache.mkdir(parents=True, exist_ok=True)
+        for stale in cache.glob(f"{graph.name}-*"):
+            stale.unlink()
+        draft = cache / f"{stem}-{secrets.token_hex(4)}.draft"
+        draft.write_bytes(model)
+        os.replace(draft, cache / f"{stem}-{_hash(model)}.onnx")
+    return model
+
+
+def export(graph: Graph) -> bytes:
+    free = [
+        dict.fromkeys(graph.free_axes.get(name, ()), torch.export.Dim.DYNAMIC)
+        for name in graph.arguments
+    ]
+    logging.getLogger("torch.onnx").setLevel(logging.ERROR)  # it would ask for torchvision
+    with warnings.catch_warnings(action="ignore", category=FutureWarning):  # torch's, about itself
+        program = torch.onnx.export(
+            graph.module,
+            tuple(tensor.clone() for tensor in graph.arguments.values()),
+            input_names=list(graph.arguments),
+            output_names=list(graph.results),
+            dynamic_shapes=free if graph.free_axes else None,
+            opset_version=OPSET,
+            verbose=False,
+        )
+    assert program is not None
+    model = program.model_proto
+    for value in model.graph.input:
+        for axis in graph.free_axes.get(value.name, ()):
+            value.type.tensor_type.shape.dim[axis].dim_param = f"{value.name}_{axis}"
+    return bytes(model.SerializeToString())
+
+
+def _identity(graph: Graph) -> str:
+    """Changes with anything that would change the export: code, weights, types or shapes."""
+    digest = hashlib.sha256(f"{torch.__version__} {graph.module} {list(graph.results)}".encode())
+    for file in sorted({__file__, *(inspect.getfile(type(m)) for m in graph.module.modules())}):
+        digest.update(Path(file).read_bytes())
+    for tensor in graph.module.state_dict().values():
+        digest.update(tensor.numpy().tobytes())
+    for name, tensor in graph.arguments.items():
+        free = graph.free_axes.get(name, ())
+        shape = [None if axis in free else size for axis, size in enumerate(tensor.shape)]
+        digest.update(f"{name} {tensor.dtype} {shape}".encode())
+    return digest.hexdigest()[:16]
+
+
+def _hash(model: bytes) -> str:
+    return hashlib.sha256(model).hexdigest()[:16]
