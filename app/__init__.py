@@ -1,0 +1,1 @@
+"""Allaprima repaints a camera live."""

@@ -1,0 +1,45 @@
+"""Writing a file so that a failure leaves whatever was there before."""
+
+import os
+import secrets
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import chain, count
+from pathlib import Path
+
+from app.errors import UserError
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a draft beside `path`, with the same suffix, that becomes `path` if all goes well."""
+    draft = path.with_name(f".draft-{secrets.token_hex(4)}{path.suffix}")
+    try:
+        yield draft
+        os.replace(draft, path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def check_writable(path: Path) -> None:
+    """Refuse now what would otherwise fail after the work is done."""
+    try:
+        if path.is_dir():
+            raise UserError(f"{path} is a folder. Name a file to write.")
+        if not path.parent.is_dir():
+            raise UserError(f"There is no folder {path.parent} to write in. Create it first.")
+        with tempfile.TemporaryFile(dir=path.parent):
+            pass
+    except OSError as error:
+        raise cannot_write(path, error) from error
+
+
+def cannot_write(path: Path, error: Exception) -> UserError:
+    return UserError(f"{path} cannot be written: {getattr(error, 'strerror', None) or error}.")
+
+
+def unused(path: Path) -> Path:
+    """`path`, or if that is taken, "name 2", "name 3" and so on."""
+    numbered = (path.with_stem(f"{path.stem} {number}") for number in count(2))
+    return next(name for name in chain([path], numbered) if not name.exists())

@@ -1,0 +1,32 @@
+"""Where things are kept."""
+
+import os
+from pathlib import Path
+
+import platformdirs
+
+_PACKAGE = Path(__file__).resolve().parent
+# A wheel carries the assets inside the package; a checkout has them beside it.
+ASSETS = _PACKAGE / "assets" if (_PACKAGE / "assets").is_dir() else _PACKAGE.parent / "assets"
+
+
+def settings_file() -> Path:
+    return _user("config", platformdirs.user_config_path("allaprima", False)) / "settings.json"
+
+
+def engine_cache() -> Path:
+    return _user("cache", platformdirs.user_cache_path("allaprima", False)) / "engines"
+
+
+def recordings() -> Path:
+    return _user("recordings", platformdirs.user_videos_path() / "Allaprima")
+
+
+def snapshots() -> Path:
+    return _user("snapshots", platformdirs.user_pictures_path() / "Allaprima")
+
+
+def _user(name: str, usual: Path) -> Path:
+    """ALLAPRIMA_HOME gathers everything in one folder, for a portable install."""
+    home = os.environ.get("ALLAPRIMA_HOME")
+    return Path(home) / name if home else usual

@@ -1,0 +1,1 @@
+"""Pocket, the built-in model: small enough to paint live on a CPU."""

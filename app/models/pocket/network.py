@@ -1,0 +1,120 @@
+"""Pocket's network: one trunk reads the picture, and a small head for each look paints it.
+
+The head works at half size and holds the four pixels of each 2x2 block as channels. It does
+not draw texture, which a network this small would blur. It says where, and how strongly, each
+sheet of the canvas shows through (see canvas.py).
+"""
+
+from itertools import pairwise
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+from app.models.pocket.canvas import LAYOUTS, SHEETS
+
+MULTIPLE = 8
+"""The width and height of a picture are multiples of this."""
+
+FEATURES = 32
+# What the head says about a block: paint (RGB x 4), ink (x 4), the ink's colour, how far a
+# brush stroke may carry its colour, and a gate for each sheet.
+FIELDS = (12, 4, 3, len(LAYOUTS), len(SHEETS))
+
+
+def conv(inputs: int, outputs: int, *, stride: int = 1, dilation: int = 1) -> nn.Sequential:
+    size = 4 if stride == 2 else 3
+    return nn.Sequential(nn.Conv2d(inputs, outputs, size, stride, dilation, dilation), nn.ReLU())
+
+
+def double(x: Tensor) -> Tensor:
+    return F.interpolate(x, scale_factor=2, mode="bilinear")
+
+
+class Trunk(nn.Module):
+    """A U shape that all looks share. Widths are multiples of 16, one AVX-512 register."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.down2 = conv(3, 16, stride=2)
+        self.down4 = nn.Sequential(conv(16, 32, stride=2), conv(32, 32))
+        self.down8 = conv(32, 48, stride=2)
+        self.context = nn.ModuleList(conv(48, 48, dilation=d) for d in (1, 2, 2))
+        self.narrow8 = nn.Conv2d(48, 32, 1)
+        self.up4 = conv(32, 32)
+        self.narrow4 = nn.Conv2d(32, 16, 1)
+        self.up2 = conv(16, FEATURES)
+
+    def forward(self, image: Tensor) -> Tensor:
+        half = self.down2(image)
+        quarter = self.down4(half)
+        eighth = self.down8(quarter)
+        for layer in self.context:
+            eighth = eighth + layer(eighth)
+        quarter = self.up4(quarter + double(self.narrow8(eighth)))
+        features: Tensor = self.up2(half + double(self.narrow4(quarter)))
+        return features
+
+
+class LookLinear(nn.Module):
+    """A linear layer with weights for each look. Mixing looks mixes the weights."""
+
+    def __init__(self, looks: int, inputs: int, outputs: int, gain: float) -> None:
+        super().__init__()
+        start = torch.randn(outputs, inputs) * gain / inputs**0.5
+        self.weight = nn.Parameter(start.repeat(looks, 1, 1))
+        self.bias = nn.Parameter(torch.zeros(looks, outputs))
+
+    def forward(self, x: Tensor, mix: Tensor) -> Tensor:
+        # x [B, inputs, N], mix [B, looks] -> [B, outputs, N]
+        weight = (mix @ self.weight.flatten(1)).unflatten(1, self.weight.shape[1:])
+        bias = mix @ self.bias
+        if torch.onnx.is_in_onnx_export():  # a convolution fuses with its bias and ReLU
+            return F.conv1d(x, weight[0, :, :, None], bias[0])
+        return torch.baddbmm(bias[:, :, None], weight, x)
+
+
+class Pocket(nn.Module):
+    def __init__(self, looks: int) -> None:
+        super().__init__()
+        self.trunk = Trunk()
+        widths = pairwise((FEATURES, 32, 32, 32))
+        self.hidden = nn.ModuleList(LookLinear(looks, i, o, gain=1.4) for i, o in widths)
+        self.fields = LookLinear(looks, 32, sum(FIELDS), gain=0.1)
+        self.tints = nn.Parameter(torch.full((looks, 4, len(SHEETS)), 0.2))
+
+    def read(self, pixels: Tensor) -> Tensor:
+        """uint8 RGB [B, H, W, 3] -> features [B, FEATURES, N], for N blocks."""
+        image = pixels.permute(0, 3, 1, 2).float() * (1 / 64) - 2
+        features: Tensor = self.trunk(image)
+        return features.flatten(2)
+
+    def paint(self, x: Tensor, mix: Tensor, sheets: Tensor, anchors: Tensor) -> Tensor:
+        """Features, with a canvas in block order -> RGB [B, 3, 4, N], nominally in [0, 1]."""
+        for layer in self.hidden:
+            x = layer(x, mix).relu()
+        paint, ink, ink_colour, reach, gates = self.fields(x, mix)[:, :, None].split(FIELDS, 1)
+        paint = paint.reshape(x.shape[0], 3, 4, -1)
+
+        palette = paint[:, :, 0]
+        for layout in range(len(LAYOUTS)):
+            index = anchors[:, layout].flatten(1)[:, None].expand(-1, 3, -1)
+            stroke = palette.gather(2, index).view_as(paint)
+            limit = reach[:, layout, None].abs()
+            paint = paint + torch.minimum(torch.maximum(stroke - paint, -limit), limit)
+
+        tints = (mix @ self.tints.flatten(1)).unflatten(1, self.tints.shape[1:])
+        texture = (tints @ (gates * sheets).flatten(2)).unflatten(2, (4, -1))
+        paint = paint + texture[:, :3]
+        cover = torch.sigmoid(8 * (ink.flatten(1, 2)[:, None] + texture[:, 3:]))
+        return paint + cover * (ink_colour - paint)
+
+    def forward(self, pixels: Tensor, mix: Tensor, sheets: Tensor, anchors: Tensor) -> Tensor:
+        """uint8 RGB [B, H, W, 3] -> the painting, in the same form."""
+        batch, height, width, _ = pixels.shape
+        blocks = self.paint(self.read(pixels), mix, sheets, anchors)
+        blocks = (blocks * 255 + 0.5).clamp(0, 255).to(torch.uint8)
+        # Three swaps of two axes, which ONNX Runtime does far faster than one permutation of six.
+        rows = blocks.transpose(1, 2).reshape(batch, 2, 6, -1).transpose(2, 3)
+        rows = rows.reshape(batch, 2, height // 2, width * 3).transpose(1, 2)
+        return rows.reshape(batch, height, width, 3)

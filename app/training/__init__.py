@@ -1,0 +1,1 @@
+"""How Pocket learns its looks."""

@@ -1,0 +1,29 @@
+"""Pocket's teachers: slow procedural painters, one for each look."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from app.arrays import Array, Pixels
+from app.models.pocket.canvas import Canvas
+from app.training.painters import drawn, printed, wet
+from app.training.painters.study import Study
+
+PAINTERS: dict[str, Callable[[Study, Canvas], Array]] = {
+    "oil": wet.oil,
+    "swirl": wet.swirl,
+    "watercolour": wet.watercolour,
+    "comic": printed.comic,
+    "cel": drawn.cel,
+    "pencil": drawn.pencil,
+    "woodblock": printed.woodblock,
+    "neon": drawn.neon,
+}
+
+
+def paint_all(pixels: Pixels, canvas: Canvas) -> dict[str, Pixels]:
+    study = Study(pixels)
+    return {
+        name: np.rint(painter(study, canvas).clip(0, 1) * 255).astype(np.uint8)
+        for name, painter in PAINTERS.items()
+    }

@@ -1,0 +1,48 @@
+"""Painters who work with a press."""
+
+import numpy as np
+
+from app.arrays import Array
+from app.models.pocket.canvas import Canvas
+from app.training.painters.study import Study
+from app.training.painters.tools import grey, mix, ramp, rgb, saturate, terraces, with_tone
+
+# Sumi black, three Prussian blues, three greens, vermilion, ochre, three earths, four greys and paper.
+BLOCK_INKS = np.stack([rgb(code) for code in (
+    "1d2130", "1f3c66", "3f7196", "93b5b8", "44624a", "66702e", "849c64", "c4452e",
+    "dca640", "5c3a2c", "a8704a", "e2b48a", "c9c4ac", "a8a090", "807c7c", "484a56", "f4e8c8",
+)])  # fmt: skip
+
+
+def comic(study: Study, canvas: Canvas) -> Array:
+    """Heavy black ink over loud flat colour, shaded with halftone dots."""
+    tone = study.tone
+    stepped = terraces(tone, (0.25, 0.47, 0.72), (0.3, 0.52, 0.76, 0.97), soft=0.025)
+    stepped += study.skin * 0.55 * (tone + 0.05 - stepped)
+    fill = with_tone(saturate(study.flat, 2.4 - 1.15 * study.skin), stepped) * rgb("fffbea")
+    coverage = (0.9 - tone).clip(0, 0.55) * (1 - study.skin) * (1 - 0.5 * study.detail)
+    dots = ramp(canvas.sheets["dots"] + 1.9 * coverage - 1.12, -0.16, 0.16)
+    fill = mix(fill, saturate(fill, 1.6) * rgb("8c94b4"), dots)
+    line = np.maximum(ramp(study.bold, 0.018, 0.042), ramp(study.contour, 0.008, 0.017))
+    solid = ramp(grey(study.colour) + 0.07 * study.skin, 0.17, 0.13)
+    return mix(fill, rgb("0c0a12"), np.maximum.reduce([line, solid, ramp(study.accent, 0.1, 0.8)]))
+
+
+def woodblock(study: Study, canvas: Canvas) -> Array:
+    """A few mineral inks that show the plank's grain, under a cut key line."""
+    colour = saturate(study.flat, 1.35) * rgb("fff8f0") + 0.03
+    difference = colour[:, :, None] - BLOCK_INKS
+    distance = (difference**2).sum(3) + 1.2 * (
+        (difference - difference.mean(3, keepdims=True)) ** 2
+    ).sum(3)
+    share = np.exp((distance.min(2, keepdims=True) - distance) / 0.006)
+    ink = share @ BLOCK_INKS / share.sum(2, keepdims=True)
+    flesh = terraces(study.tone, (0.22, 0.42, 0.62), (0.24, 0.45, 0.66, 0.84), soft=0.025)
+    flesh += 0.55 * (study.tone - flesh)
+    ink = mix(ink, with_tone(0.55 * colour + 0.45 * rgb("d0a478"), flesh), ramp(study.skin, 0, 0.7))
+    load = (1.05 - grey(ink)) * (1 - 0.85 * study.skin) * (1 - 0.6 * study.detail)
+    ink += (0.085 * load * canvas.sheets["grain"] + 0.012 * canvas.sheets["tooth"])[..., None]
+    line = np.maximum(
+        ramp(0.5 * (study.bold + study.fine), 0.018, 0.046), ramp(study.contour, 0.01, 0.022)
+    )
+    return mix(ink, rgb("1c1a26"), np.maximum(0.94 * line, 0.85 * study.accent))
