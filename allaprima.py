@@ -1,0 +1,9 @@
+"""Allaprima's public Python API. Whatever else can be imported may change without notice."""
+
+from app.errors import UserError
+from app.media.frame import Frame
+from app.pipeline.controls import Controls
+from app.pipeline.loading import load_stylizer
+from app.pipeline.stylizer import Stylizer
+
+__all__ = ["Controls", "Frame", "Stylizer", "UserError", "load_stylizer"]

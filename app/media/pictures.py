@@ -1,0 +1,23 @@
+"""Saves still pictures."""
+
+from pathlib import Path
+
+import cv2
+
+from app.arrays import Pixels
+from app.files import cannot_write, replacing
+
+SUFFIXES = (".png", ".jpg", ".jpeg")
+
+
+def is_picture(path: Path) -> bool:
+    return path.suffix.lower() in SUFFIXES
+
+
+def save_picture(pixels: Pixels, path: Path) -> None:
+    _, encoded = cv2.imencode(path.suffix.lower(), cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR))
+    try:
+        with replacing(path) as draft:
+            draft.write_bytes(encoded.tobytes())  # cv2.imwrite fails on accented names on Windows
+    except OSError as error:
+        raise cannot_write(path, error) from error

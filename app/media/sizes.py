@@ -1,0 +1,79 @@
+"""Frame sizes, and changing them without stretching the picture."""
+
+import re
+from typing import NamedTuple
+
+import cv2
+
+from app.arrays import Pixels
+from app.errors import UserError
+
+LONGEST_SIDE = 8192
+HD_AREA = 1280 * 720
+
+
+class Size(NamedTuple):
+    width: int
+    height: int
+
+    def __str__(self) -> str:
+        return f"{self.width}x{self.height}"
+
+    @property
+    def area(self) -> int:
+        return self.width * self.height
+
+    def with_area(self, area: float, multiple: int) -> "Size":
+        """The same shape, as nearly as sides that are multiples of `multiple` allow."""
+        scale = (area / self.area) ** 0.5
+        return Size(*(max(round(side * scale / multiple), 1) * multiple for side in self))
+
+    def at_most_hd(self) -> "Size":
+        return self if self.area <= HD_AREA else self.with_area(HD_AREA, 2)
+
+    def even(self) -> "Size":
+        return Size(*(max(side - side % 2, 2) for side in self))
+
+
+def size_of(pixels: Pixels) -> Size:
+    return Size(pixels.shape[1], pixels.shape[0])
+
+
+def parse_size(text: str) -> Size:
+    match = re.fullmatch(r"\s*([0-9]{1,9})\s*[xX\N{MULTIPLICATION SIGN}]\s*([0-9]{1,9})\s*", text)
+    if not match:
+        raise UserError(f'"{text}" is not a size. Give width x height, such as 1280x720.')
+    size = Size(*map(int, match.groups()))
+    if min(size) < 16 or max(size) > LONGEST_SIDE:
+        raise UserError(f"{size} is out of range. Each side must be 16 to {LONGEST_SIDE} pixels.")
+    return size
+
+
+def resize(pixels: Pixels, size: Size) -> Pixels:
+    before = size_of(pixels)
+    if before == size:
+        return pixels
+    method = cv2.INTER_AREA if size.area < before.area else cv2.INTER_CUBIC
+    return cv2.resize(pixels, size, interpolation=method)
+
+
+def fill(pixels: Pixels, size: Size) -> Pixels:
+    """Cover `size`, trimming whatever overhangs from both sides."""
+    before = size_of(pixels)
+    scale = min(before.width / size.width, before.height / size.height)
+    if 1 <= scale < 1.01:  # a spare row is better lost than every row blurred
+        scale = 1
+    width, height = (max(round(side * scale), 1) for side in size)
+    left, top = (before.width - width) // 2, (before.height - height) // 2
+    return resize(pixels[top : top + height, left : left + width], size)
+
+
+def enlarge_crisply(pixels: Pixels, size: Size) -> Pixels:
+    """Resize a painting. Edges are steepened, but never past their neighbours: no halos."""
+    if size.width < 1.3 * pixels.shape[1]:
+        return resize(pixels, size)
+    large = cv2.resize(pixels, size, interpolation=cv2.INTER_CUBIC)
+    reach = 2 * min(round(size.width / pixels.shape[1] / 2), 3) + 1
+    window = cv2.getStructuringElement(cv2.MORPH_RECT, (reach, reach))
+    sharp = cv2.addWeighted(large, 2.0, cv2.blur(large, (reach, reach)), -1.0, 0)
+    return cv2.min(cv2.max(sharp, cv2.erode(large, window)), cv2.dilate(large, window))

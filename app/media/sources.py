@@ -1,0 +1,93 @@
+"""Live sources: each yields pictures as they happen, until told to stop."""
+
+import re
+import time
+from collections.abc import Generator
+from dataclasses import dataclass
+from pathlib import Path
+from threading import Event
+from typing import Protocol
+
+from app.arrays import Pixels
+from app.errors import UserError
+from app.media.camera import list_cameras
+from app.media.demo import Harbour
+
+
+class Source(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    def pictures(self, stop: Event) -> Generator[Pixels]:
+        """Raises UserError if it cannot go on."""
+
+
+@dataclass(frozen=True)
+class Demo:
+    name: str = "Demo scene"
+
+    def pictures(self, stop: Event) -> Generator[Pixels]:
+        harbour, clock = Harbour(), _Clock(stop)
+        frame = 0
+        while clock.wait_for(frame / 30):
+            yield harbour.at(frame / 30)
+            frame += 1
+
+
+@dataclass(frozen=True)
+class Playback:
+    """A file at its own pace, in a loop. A still picture repeats, so that controls act on it."""
+
+    path: Path
+
+    @property
+    def name(self) -> str:
+        return self.path.name
+
+    def pictures(self, stop: Event) -> Generator[Pixels]:
+        from app.media.reader import Reader
+
+        clock, offset = _Clock(stop), 0.0
+        while True:
+            with Reader(self.path) as reader:
+                for count, frame in enumerate(reader.frames(), 1):  # noqa: B007
+                    if not clock.wait_for(offset + frame.time):
+                        return
+                    yield frame.pixels
+            offset += reader.end
+            if count == 1:
+                while not stop.wait(1 / 30):
+                    yield frame.pixels
+                return
+
+
+def parse_source(text: str) -> Source:
+    """`demo`, `camera:N`, `camera:NAME` or a file's path. Refuses what is not there."""
+    if text.lower() == "demo":
+        return Demo()
+    if match := re.fullmatch(r"camera:(.*)", text, re.IGNORECASE):
+        wanted, cameras = match[1].strip().casefold(), list_cameras()
+        for camera in cameras:
+            if wanted in (str(camera.index), camera.name.casefold()):
+                return camera
+        found = ", ".join(f"camera:{camera.index} ({camera.name})" for camera in cameras)
+        remedy = f"Choose from {found}." if cameras else "Plug one in, or use --source demo."
+        raise UserError(f"There is no {text}. {remedy}")
+    from app.media.reader import Reader
+
+    path = Path(text).expanduser()
+    with Reader(path):
+        return Playback(path.resolve())
+
+
+class _Clock:
+    def __init__(self, stop: Event) -> None:
+        self._stop = stop
+        self._start = time.perf_counter()
+
+    def wait_for(self, moment: float) -> bool:
+        """False if stopped first. After a stall, time slips: there is no rush to catch up."""
+        early = self._start + moment - time.perf_counter()
+        if early < -0.25:
+            self._start -= early
+        return not self._stop.wait(max(early, 0))

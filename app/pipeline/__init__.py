@@ -1,0 +1,1 @@
+"""From captured frame to painted frame."""

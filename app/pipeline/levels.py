@@ -1,0 +1,36 @@
+"""Brings a dim or washed-out picture to the range that a model paints best."""
+
+import cv2
+import numpy as np
+
+from app.arrays import Array, Pixels
+
+HIGHEST_BLACK, LOWEST_WHITE = 50, 120  # so the gain is limited, and a dark room stays dim
+SLACK = 3  # levels; moving for less would make the whole picture shimmer
+
+
+class Levels:
+    def __init__(self) -> None:
+        self._points: Array | None = None
+
+    def reset(self) -> None:
+        self._points = None
+
+    def __call__(self, pixels: Pixels) -> Pixels:
+        wanted = _black_and_white(pixels)
+        if self._points is None:
+            self._points = wanted
+        gap = wanted - self._points
+        gap -= gap.clip(-SLACK, SLACK)
+        self._points = self._points + gap * (np.abs(gap) / 120).clip(0.06, 0.5)
+        black, white = self._points
+        table = np.rint((np.arange(256) - black) * 255 / (white - black)).clip(0, 255)
+        return cv2.LUT(pixels, table.astype(np.uint8))
+
+
+def _black_and_white(pixels: Pixels) -> Array:
+    tones = cv2.cvtColor(pixels[::4, ::4], cv2.COLOR_RGB2GRAY)
+    darker = np.bincount(tones.ravel(), minlength=256).cumsum()
+    low, high = np.searchsorted(darker, [0.005 * tones.size, 0.995 * tones.size])
+    black = min(0.8 * low, HIGHEST_BLACK)
+    return np.array([black, max(high + 0.25 * (255 - high), black + LOWEST_WHITE)])

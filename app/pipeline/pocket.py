@@ -1,0 +1,63 @@
+"""Pocket as a stylizer: steady the picture, level it, paint it, and mix in the source."""
+
+import cv2
+
+from app.arrays import Array
+from app.media.frame import Frame
+from app.media.sizes import Size, enlarge_crisply, resize, size_of
+from app.models.pocket.prompts import looks_in
+from app.pipeline.controls import DEFAULT_PROMPT, Controls
+from app.pipeline.easel import Easel, working_size
+from app.pipeline.levels import Levels
+from app.pipeline.stabiliser import Stabiliser
+from app.pipeline.stylizer import Stylizer
+
+AREA = 640 * 360
+
+
+class PocketStylizer(Stylizer):
+    model = "Pocket"
+
+    def __init__(self, backend: str, size: Size | None = None) -> None:
+        super().__init__(size)
+        self.backend = backend
+        self._easel = Easel(backend)
+        self._stabiliser, self._source_stabiliser, self._levels = (
+            Stabiliser(),
+            Stabiliser(),
+            Levels(),
+        )
+        self._first: tuple[str, ...] = looks_in(DEFAULT_PROMPT)
+        self._second: tuple[str, ...] = ()
+
+    def push(self, frame: Frame, controls: Controls) -> list[Frame]:
+        source, mix = self._framed(frame), self._mix(controls)
+        if controls.strength == 0:
+            self.reset()
+            return [Frame(source, frame.time, source)]
+        size = size_of(source)
+        steady = self._stabiliser(resize(source, working_size(size, AREA)))
+        if self._stabiliser.cut:
+            self._levels.reset()
+        painting = enlarge_crisply(self._easel.paint(self._levels(steady), mix), size)
+        if controls.strength < 1:
+            under = steady if size_of(steady) == size else self._source_stabiliser(source)
+            painting = cv2.addWeighted(painting, controls.strength, under, 1 - controls.strength, 0)
+        else:
+            self._source_stabiliser.reset()
+        return [Frame(painting, frame.time, source)]
+
+    def flush(self) -> list[Frame]:
+        return []
+
+    def reset(self) -> None:
+        self._stabiliser.reset()
+        self._source_stabiliser.reset()
+
+    def _mix(self, controls: Controls) -> Array:
+        """A prompt that names no look keeps the looks before it, so typing never flashes."""
+        self._first = looks_in(controls.prompt) or self._first
+        has_second = controls.second_prompt.strip()
+        self._second = (looks_in(controls.second_prompt) or self._second) if has_second else ()
+        first, second = self._easel.mix(self._first), self._easel.mix(self._second or self._first)
+        return first + controls.blend * (second - first)

@@ -1,0 +1,96 @@
+"""A live sitting: source -> worker -> screen and recorder. It knows nothing of the window."""
+
+import time
+from collections.abc import Callable
+from datetime import datetime
+from pathlib import Path
+
+from app import folders
+from app.errors import UserError
+from app.files import cannot_write, unused
+from app.media.frame import Frame
+from app.media.pictures import save_picture
+from app.media.recorder import Recorder
+from app.media.sources import Source
+from app.pipeline.capture import Capture
+from app.pipeline.controls import Controls
+from app.pipeline.events import Listener, Painted, Saved, SavingFailed
+from app.pipeline.slot import Slot
+from app.pipeline.stylizer import Stylizer
+from app.pipeline.worker import Worker
+
+
+class Studio:
+    """Call its methods from one thread. `listener` is called from any."""
+
+    def __init__(
+        self, load: Callable[[], Stylizer], controls: Controls, listener: Listener
+    ) -> None:
+        self.screen = Slot[Frame]()
+        self.take: Recorder | None = None
+        """The recording in progress."""
+        self._listener = listener
+        self._latest: tuple[Frame, float] | None = None  # and how long it took to paint
+        self._capture: Capture | None = None
+        self._unfinished: set[Recorder] = set()
+        self.worker = Worker(load, controls, self._deliver, listener)
+
+    def watch(self, source: Source) -> None:
+        self._capture = Capture(source, self.worker.offer, self._listener, after=self._capture)
+
+    def start_recording(self, path: Path | None = None) -> None:
+        self.stop_recording()
+        frame, delay = self._showing()
+        path = path or _dated(folders.recordings(), ".mp4")
+        self.take = Recorder(path, frame, delay, self._recorded)
+        self._unfinished.add(self.take)
+        self.take.start()
+
+    def stop_recording(self) -> None:
+        if take := self.take:
+            self.take = None
+            take.stop()
+
+    def snapshot(self, path: Path | None = None) -> None:
+        frame, _ = self._showing()
+        path = path or _dated(folders.snapshots(), ".png")
+        save_picture(frame.pixels, path)
+        self._listener(Saved(path))
+
+    def close(self) -> None:
+        """Returns once every recording is whole."""
+        self.stop_recording()
+        if self._capture:
+            self._capture.close()
+        for take in list(self._unfinished):
+            take.wait()
+        self.worker.close()
+
+    def _deliver(self, frame: Frame) -> None:
+        self._latest = frame, time.perf_counter() - frame.time
+        if take := self.take:
+            take.add(frame)
+        if not self.screen.put(frame):  # otherwise the last notice has yet to be acted on
+            self._listener(Painted())
+
+    def _showing(self) -> tuple[Frame, float]:
+        if self._latest is None:
+            raise UserError("Nothing has been painted yet, so there is nothing to save.")
+        return self._latest
+
+    def _recorded(self, take: Recorder, problem: UserError | None) -> None:
+        if self.take is take:
+            self.take = None
+        self._listener(SavingFailed(str(problem)) if problem else Saved(take.path))
+        self._unfinished.discard(take)
+
+
+def _dated(folder: Path, suffix: str) -> Path:
+    """A new, empty file: claiming the name keeps two takes in one second apart."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        path = unused(folder / f"Allaprima {datetime.now():%Y-%m-%d %H.%M.%S}{suffix}")
+        path.touch(exist_ok=False)
+    except OSError as error:
+        raise cannot_write(folder, error) from error
+    return path

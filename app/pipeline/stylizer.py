@@ -1,0 +1,52 @@
+"""What every model looks like from outside."""
+
+from abc import ABC, abstractmethod
+
+import numpy as np
+
+from app.arrays import Pixels
+from app.errors import UserError
+from app.media.frame import Frame
+from app.media.sizes import LONGEST_SIDE, Size, fill, size_of
+from app.pipeline.controls import Controls
+
+
+class Stylizer(ABC):
+    """Paints a stream. Each frame pushed comes back once, in order, with its own time.
+
+    A model may hold frames back, to warm up or to batch its steps, so a push can return none or
+    several. One thread at a time may use a stylizer.
+    """
+
+    model: str
+    backend: str
+    note: str = ""
+    """Why the model or backend is not the one asked for."""
+
+    def __init__(self, size: Size | None) -> None:
+        self.size = size
+        """The size of painted frames, which sources are trimmed to fill. None keeps their own."""
+
+    @abstractmethod
+    def push(self, frame: Frame, controls: Controls) -> list[Frame]: ...
+
+    @abstractmethod
+    def flush(self) -> list[Frame]:
+        """Paint and return the frames still held back."""
+
+    @abstractmethod
+    def reset(self) -> None:
+        """Forget earlier frames: the next one starts a new stream."""
+
+    def _framed(self, frame: Frame) -> Pixels:
+        """The frame's pixels, checked, at the size to be painted."""
+        pixels = frame.pixels
+        if pixels.dtype != np.uint8 or pixels.ndim != 3 or pixels.shape[2] != 3 or not pixels.size:
+            raise UserError(
+                f"A frame must be uint8 [height, width, 3], not {pixels.dtype} {list(pixels.shape)}."
+            )
+        if max(size_of(pixels)) > LONGEST_SIDE:
+            raise UserError(
+                f"A frame is {size_of(pixels)}. The limit is {LONGEST_SIDE} pixels a side."
+            )
+        return np.ascontiguousarray(fill(pixels, self.size) if self.size else pixels)

@@ -1,0 +1,118 @@
+"""What the window remembers from one run to the next."""
+
+import json
+from contextlib import suppress
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from app.files import cannot_write, replacing, unused
+from app.pipeline.controls import LONGEST_PROMPT, Controls
+
+VERSION = 1
+LARGEST_FILE = 1_000_000
+
+Prompt = Annotated[str, Field(max_length=LONGEST_PROMPT)]
+Share = Annotated[float, Field(ge=0, le=1)]
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(validate_assignment=True)
+
+    source: str = ""
+    """As `--source` takes it, with cameras by name. Empty means the first camera."""
+    prompt: Prompt = Controls.prompt
+    second_prompt: Prompt = Controls.second_prompt
+    blend: Share = Controls.blend
+    strength: Share = Controls.strength
+    mirror: bool = False
+    compare: bool = False
+    divider: Share = 0.5
+    geometry: str = ""
+
+    def controls(self) -> Controls:
+        return Controls(
+            prompt=self.prompt,
+            second_prompt=self.second_prompt,
+            blend=self.blend,
+            strength=self.strength,
+        )
+
+
+class SettingsFile:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.problem = ""
+        """What was wrong with the file, in a sentence or two for the user."""
+        self._ours = True
+
+    def load(self) -> Settings:
+        """Never fails: whatever cannot be used is named in `problem`, and kept."""
+        try:
+            stored = self._read()
+        except FileNotFoundError:
+            return Settings()
+        except OSError as error:
+            self._leave_alone(f"{self.path} cannot be read: {error.strerror}.")
+            return Settings()
+        except (ValueError, RecursionError) as error:
+            self._set_aside(f"The settings file is damaged ({error}).")
+            return Settings()
+        if stored.pop("version") > VERSION:
+            self._leave_alone(f"{self.path} is from a newer Allaprima.")
+        settings, faults = Settings(), []
+        for key, value in stored.items():
+            if key not in Settings.model_fields:
+                faults.append(f'"{key}" is not a setting')
+                continue
+            try:
+                setattr(settings, key, value)
+            except ValidationError as error:
+                faults.append(f'"{key}": {error.errors()[0]["msg"].lower()}')
+        if faults and self._ours:
+            self._set_aside(f"Some settings were skipped: {'; '.join(faults[:5])}.")
+            with suppress(OSError):
+                self._write(settings)
+        return settings
+
+    def save(self, settings: Settings) -> None:
+        try:
+            self._write(settings)
+        except OSError as error:
+            raise cannot_write(self.path, error) from error
+
+    def _read(self) -> dict[str, Any]:
+        if self.path.stat().st_size > LARGEST_FILE:
+            raise ValueError("it is over 1 MB")
+        content = self.path.read_bytes()
+        try:
+            stored = json.loads(content)  # which knows UTF-8, -16 and -32, and byte-order marks
+        except UnicodeDecodeError:
+            stored = json.loads(content.decode("cp1252"))
+        if not isinstance(stored, dict):
+            raise ValueError("it is not a JSON object")
+        stored = {"version": VERSION} | {
+            key.strip().lower(): value for key, value in stored.items()
+        }
+        if not isinstance(stored["version"], int | float):
+            raise ValueError("its version is not a number")
+        return stored
+
+    def _write(self, settings: Settings) -> None:
+        if self._ours:
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+            with replacing(self.path) as draft:
+                draft.write_text(json.dumps({"version": VERSION} | settings.model_dump(), indent=2))
+
+    def _leave_alone(self, why: str) -> None:
+        self._ours = False
+        self.problem = f"{why} It is left as it is, and changes will not be remembered."
+
+    def _set_aside(self, why: str) -> None:
+        aside = unused(self.path.with_stem(f"{self.path.stem}-damaged"))
+        try:
+            self.path.rename(aside)
+            self.problem = f"{why} The old file is kept as {aside}."
+        except OSError:
+            self._leave_alone(why)
