@@ -1,6 +1,5 @@
 """Writing a file so that a failure leaves whatever was there before."""
 
-import os
 import secrets
 import tempfile
 from collections.abc import Iterator
@@ -17,7 +16,7 @@ def replacing(path: Path) -> Iterator[Path]:
     draft = path.with_name(f".draft-{secrets.token_hex(4)}{path.suffix}")
     try:
         yield draft
-        os.replace(draft, path)
+        draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
 

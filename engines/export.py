@@ -3,7 +3,6 @@
 import hashlib
 import inspect
 import logging
-import os
 import secrets
 import warnings
 from contextlib import suppress
@@ -31,7 +30,7 @@ def exported(graph: Graph, cache: Path) -> bytes:
             stale.unlink()
         draft = cache / f"{stem}-{secrets.token_hex(4)}.draft"
         draft.write_bytes(model)
-        os.replace(draft, cache / f"{stem}-{_hash(model)}.onnx")
+        draft.replace(cache / f"{stem}-{_hash(model)}.onnx")
     return model
 
 

@@ -2,7 +2,7 @@
 
 import sys
 from collections import Counter
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from dataclasses import dataclass
 from threading import Event
 
@@ -22,12 +22,17 @@ class Camera:
     index: int
     name: str
 
+    @property
+    def address(self) -> str:
+        return f"camera:{self.name}"  # indices change as devices come and go
+
     def pictures(self, stop: Event) -> Generator[Pixels]:
         device = cv2.VideoCapture(self.index, BACKEND)
         try:
             if not device.isOpened():
                 raise UserError(
-                    f"{self.name} will not open. Close other programs that use it, and check that camera access is allowed."
+                    f"{self.name} will not open. Close other programs that use it, "
+                    "and check that camera access is allowed."
                 )
             device.set(cv2.CAP_PROP_FRAME_WIDTH, 1280)
             device.set(cv2.CAP_PROP_FRAME_HEIGHT, 720)
@@ -42,10 +47,23 @@ class Camera:
                     yield cv2.cvtColor(picture, cv2.COLOR_BGR2RGB)
             if not stop.is_set():
                 raise UserError(
-                    f"{self.name} has stopped sending pictures. Check its cable, then choose it again."
+                    f"{self.name} has stopped sending. Check its cable, then choose it again."
                 )
         finally:
             device.release()
+
+
+def ask_permission(answer: Callable[[bool], None]) -> None:
+    """Call this on the main thread: macOS asks the user only from there.
+
+    `answer` is told, on any thread, whether cameras may be opened.
+    """
+    if sys.platform == "darwin":
+        from AVFoundation import AVCaptureDevice, AVMediaTypeVideo
+
+        AVCaptureDevice.requestAccessForMediaType_completionHandler_(AVMediaTypeVideo, answer)
+    else:
+        answer(True)
 
 
 def list_cameras() -> list[Camera]:

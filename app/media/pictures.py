@@ -5,6 +5,7 @@ from pathlib import Path
 import cv2
 
 from app.arrays import Pixels
+from app.errors import UserError
 from app.files import cannot_write, replacing
 
 SUFFIXES = (".png", ".jpg", ".jpeg")
@@ -12,6 +13,13 @@ SUFFIXES = (".png", ".jpg", ".jpeg")
 
 def is_picture(path: Path) -> bool:
     return path.suffix.lower() in SUFFIXES
+
+
+def check_picture_name(path: Path) -> None:
+    if not is_picture(path):
+        raise UserError(
+            f"{path.name} cannot be written as a picture. End its name in .png or .jpg."
+        )
 
 
 def save_picture(pixels: Pixels, path: Path) -> None:

@@ -9,7 +9,7 @@ import av
 import cv2
 import numpy as np
 from av.container import InputContainer
-from av.video.reformatter import Interpolation, VideoReformatter
+from av.video.reformatter import Colorspace, Interpolation, VideoReformatter
 
 from app.arrays import Pixels
 from app.errors import UserError
@@ -97,12 +97,12 @@ class Reader:
 
     def _pixels(self, picture: av.VideoFrame) -> Pixels:
         # Like players, take untagged HD video for BT.709. JPEG is always BT.601, and says so.
-        guess = "itu709" if picture.colorspace == UNSPECIFIED and picture.height >= 720 else None
+        untagged_hd = picture.colorspace == UNSPECIFIED and picture.height >= 720
         clear = picture.format.has_palette or any(c.is_alpha for c in picture.format.components)
         pixels = self._reformatter.reformat(
             picture,
             format="rgba" if clear else "rgb24",
-            src_colorspace=guess,
+            src_colorspace=Colorspace.ITU709 if untagged_hd else None,
             interpolation=EXACT,
             threads=1,
         ).to_ndarray()

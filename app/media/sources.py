@@ -18,6 +18,10 @@ class Source(Protocol):
     @property
     def name(self) -> str: ...
 
+    @property
+    def address(self) -> str:
+        """What `parse_source` needs to find it again."""
+
     def pictures(self, stop: Event) -> Generator[Pixels]:
         """Raises UserError if it cannot go on."""
 
@@ -25,6 +29,7 @@ class Source(Protocol):
 @dataclass(frozen=True)
 class Demo:
     name: str = "Demo scene"
+    address: str = "demo"
 
     def pictures(self, stop: Event) -> Generator[Pixels]:
         harbour, clock = Harbour(), _Clock(stop)
@@ -43,6 +48,10 @@ class Playback:
     @property
     def name(self) -> str:
         return self.path.name
+
+    @property
+    def address(self) -> str:
+        return str(self.path)
 
     def pictures(self, stop: Event) -> Generator[Pixels]:
         from app.media.reader import Reader
@@ -78,6 +87,22 @@ def parse_source(text: str) -> Source:
     path = Path(text).expanduser()
     with Reader(path):
         return Playback(path.resolve())
+
+
+def first_source(remembered: str) -> tuple[Source, str]:
+    """The source used last time, else a camera, else the demo; and what to tell the user."""
+    note = ""
+    if remembered:
+        try:
+            return parse_source(remembered), ""
+        except UserError:
+            note = f"{Path(remembered.removeprefix('camera:')).name} is not available. "
+    if cameras := list_cameras():
+        return cameras[0], note and f"{note}This is {cameras[0].name}."
+    return (
+        Demo(),
+        f"{note}No camera was found, so this is the demo scene. Drop in a file to paint that.",
+    )
 
 
 class _Clock:

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Self
 
 import av
-from av.video.reformatter import ColorRange, Interpolation, VideoReformatter
+from av.video.reformatter import ColorRange, Colorspace, Interpolation, VideoReformatter
 
 from app.errors import UserError
 from app.media.frame import Frame
@@ -24,7 +24,7 @@ def is_lossless(path: Path) -> bool:
 def check_video_name(path: Path) -> None:
     if path.suffix.lower() not in CONTAINERS:
         raise UserError(
-            f"{path.name} is not a kind of video that can be written. End its name in .mp4, .mov or .mkv."
+            f"{path.name} cannot be written as video. End its name in .mp4, .mov or .mkv."
         )
 
 
@@ -67,7 +67,7 @@ class Writer:
             picture = self._reformatter.reformat(
                 picture,
                 format="yuv420p",
-                dst_colorspace="itu709",
+                dst_colorspace=Colorspace.ITU709,
                 dst_color_range=ColorRange.MPEG,
                 interpolation=Interpolation.BILINEAR | Interpolation.ACCURATE_RND,
                 threads=1,

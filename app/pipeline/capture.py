@@ -21,7 +21,7 @@ class Capture:
         listener: Listener,
         after: "Capture | None",
     ) -> None:
-        """`after` is the capture that this replaces: it may hold the same camera, so it ends first."""
+        """`after` is the capture being replaced. It may hold the same camera, so it ends first."""
         self.source = source
         self._deliver, self._listener, self._after = deliver, listener, after
         self._stop = threading.Event()

@@ -18,6 +18,8 @@ class Stabiliser:
     motion if it stands out from the noise at once, or if it is slight but keeps its sign.
     """
 
+    _rate: Array  # for each cell, how much of the new frame it takes
+
     def __init__(self) -> None:
         self._held: Pixels | None = None
         self.cut = False
@@ -54,7 +56,7 @@ class Stabiliser:
         self._held = pixels.copy()
         self._mean = pixels.astype(np.float32)
         self._drift = np.zeros_like(_cells(pixels))
-        self._rate: Array = np.zeros(self._drift.shape[:2], np.float32)
+        self._rate = np.zeros(self._drift.shape[:2], np.float32)
         self._probe = _probe(pixels)
         self._noise: float | None = None
         return self._held

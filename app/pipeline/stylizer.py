@@ -43,7 +43,7 @@ class Stylizer(ABC):
         pixels = frame.pixels
         if pixels.dtype != np.uint8 or pixels.ndim != 3 or pixels.shape[2] != 3 or not pixels.size:
             raise UserError(
-                f"A frame must be uint8 [height, width, 3], not {pixels.dtype} {list(pixels.shape)}."
+                f"A frame must be uint8 [H, W, 3], not {pixels.dtype} {list(pixels.shape)}."
             )
         if max(size_of(pixels)) > LONGEST_SIDE:
             raise UserError(

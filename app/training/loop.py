@@ -36,7 +36,7 @@ def train(
         dice = torch.Generator().manual_seed(step)
         batch = lessons.batch(torch.randint(len(lessons.pixels), (BATCH,), generator=dice))
         features = network.read(batch.pixels)
-        # The heads run one at a time, which keeps them in the CPU's cache, and share one trunk pass.
+        # The heads share one trunk pass, but run one at a time to stay in the CPU's cache.
         shared = features.detach().contiguous().requires_grad_()
         total = 0.0
         for chosen, shares in _mixtures(looks, dice):
@@ -44,9 +44,9 @@ def train(
             paintings = batch.paintings[torch.arange(BATCH)[:, None], chosen]
             target = (shares[:, None] / 255 @ paintings.flatten(2).float()).view_as(paintings[:, 0])
             loss = measure(network, shared, mix, batch.sheets, batch.anchors, target)
-            loss.backward()  # type: ignore[no-untyped-call]
+            loss.backward()
             total += loss.item() / (PURE_LOOKS + 1)
-        features.backward(shared.grad)  # type: ignore[no-untyped-call]
+        features.backward(shared.grad)
         optimiser.step(RATE * min(step / WARM_UP, 1.005 - step / steps))
         if step % CHECKPOINT_EVERY == 0 or step == steps:
             with replacing(checkpoint) as draft:

@@ -38,7 +38,7 @@ class Soap:
             slot["square"].lerp_((left.mT @ gradient @ right).square(), 0.01)
             spread = (slot["square"] / (1 - 0.99**steps)).sqrt() + 1e-9
             move = (left.mT @ slot["mean"] @ right / spread).clamp(-2, 2)
-            parameter -= rate * (left @ move @ right.mT).reshape(parameter.shape)
+            parameter.sub_(rate * (left @ move @ right.mT).reshape(parameter.shape))
 
 
 def _matrices(tensor: Tensor) -> Tensor:

@@ -29,7 +29,7 @@ class Canvas:
     anchors: dict[str, Array]  # int [H, W]: the 2x2 block that a pixel's stroke starts from
 
     def in_blocks(self) -> tuple[Array, Array]:
-        """Sheets [len(SHEETS), 4, N] and anchors [len(LAYOUTS), 4, N], as the network takes them."""
+        """Sheets [len(SHEETS), 4, N] and anchors [len(LAYOUTS), 4, N], for the network."""
         sheets = np.stack([self.sheets[name] for name in SHEETS])
         anchors = np.stack([self.anchors[name] for name in LAYOUTS])
         return to_blocks(sheets), to_blocks(anchors)

@@ -29,10 +29,13 @@ def looks_in(prompt: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(list(_find(words, _NAMES)) or _find(words, _HINTS)))
 
 
+def known_looks() -> str:
+    return ", ".join(look.name for look in LOOKS)
+
+
 def unknown_prompt(prompt: str) -> str:
-    known = ", ".join(look.name for look in LOOKS)
     shown = prompt if len(prompt) <= 40 else prompt[:39] + "…"
-    return f'Pocket finds no look in "{shown}". It knows {known}.'
+    return f'Pocket finds no look in "{shown}". It knows {known_looks()}.'
 
 
 def _find(words: list[str], phrases: dict[str, str]) -> Iterator[str]:

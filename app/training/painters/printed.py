@@ -7,7 +7,7 @@ from app.models.pocket.canvas import Canvas
 from app.training.painters.study import Study
 from app.training.painters.tools import grey, mix, ramp, rgb, saturate, terraces, with_tone
 
-# Sumi black, three Prussian blues, three greens, vermilion, ochre, three earths, four greys and paper.
+# Sumi black, Prussian blues, greens, vermilion, ochre, earths, greys and paper.
 BLOCK_INKS = np.stack([rgb(code) for code in (
     "1d2130", "1f3c66", "3f7196", "93b5b8", "44624a", "66702e", "849c64", "c4452e",
     "dca640", "5c3a2c", "a8704a", "e2b48a", "c9c4ac", "a8a090", "807c7c", "484a56", "f4e8c8",

@@ -1,0 +1,73 @@
+"""Words laid over the picture: what is loading, and notices."""
+
+from pathlib import Path
+
+from PySide6.QtCore import Qt, QTimer, QUrl
+from PySide6.QtGui import QDesktopServices
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QProgressBar, QPushButton, QVBoxLayout, QWidget
+
+from app.ui.parts import Label
+
+GOOD_NEWS_MS = 8000
+
+
+class Notice(QFrame):
+    """One message. A new one takes its place."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setObjectName("notice")
+        self.setCursor(Qt.CursorShape.ArrowCursor)
+        self.label = Label(wrap=True)
+        self.label.setMinimumWidth(1)  # a long path must not widen the window
+        self._folder: Path | None = None
+        self._reveal, dismiss = QPushButton("Show folder"), QPushButton("Dismiss")
+        self._reveal.clicked.connect(self._open_folder)
+        dismiss.clicked.connect(self.hide)
+        self._timer = QTimer(self, singleShot=True, interval=GOOD_NEWS_MS)
+        self._timer.timeout.connect(self.hide)
+        layout = QHBoxLayout(self)
+        layout.setContentsMargins(14, 6, 6, 6)
+        layout.addWidget(self.label, 1)
+        layout.addWidget(self._reveal)
+        layout.addWidget(dismiss)
+        self.hide()
+
+    def say(self, text: str, *, fault: bool = False, folder: Path | None = None) -> None:
+        """Empty text hides it. With a `folder` it is news of a saved file, and soon goes."""
+        self._folder = folder
+        self.label.setText(text)
+        self._reveal.setVisible(folder is not None)
+        self.setProperty("fault", fault)
+        self.style().polish(self)
+        self.setVisible(bool(text))
+        self._timer.stop()
+        if folder:
+            self._timer.start()
+
+    def _open_folder(self) -> None:
+        QDesktopServices.openUrl(QUrl.fromLocalFile(str(self._folder)))
+
+
+class Overlay:
+    """A notice for each topic, so that news of one never hides another."""
+
+    def __init__(self, picture: QWidget) -> None:
+        self.source, self.model, self.saving, self.settings = (Notice() for _ in range(4))
+        self.progress = Label(role="quiet")
+        self._bar = QProgressBar(minimum=0, maximum=0, textVisible=False)
+        self._bar.setFixedWidth(180)
+        layout = QVBoxLayout(picture)
+        layout.setContentsMargins(14, 14, 14, 14)
+        for notice in (self.source, self.model, self.saving, self.settings):
+            layout.addWidget(notice)
+        layout.addStretch()
+        for widget in (self.progress, self._bar):
+            layout.addWidget(widget, alignment=Qt.AlignmentFlag.AlignHCenter)
+        layout.addStretch()
+
+    def wait(self, text: str) -> None:
+        """Show what is being waited for. Empty text ends the wait."""
+        self.progress.setText(text)
+        for widget in (self.progress, self._bar):
+            widget.setVisible(bool(text))

@@ -1,0 +1,36 @@
+"""What is painting, and how well it keeps up."""
+
+from PySide6.QtWidgets import QStatusBar
+
+from app.media.frame import Frame
+from app.pipeline.meter import Meter
+from app.ui.parts import Label
+
+BACKEND_TITLES = {"onnxruntime": "ONNX Runtime", "torch": "PyTorch"}
+
+
+class StatusLine(QStatusBar):
+    def __init__(self) -> None:
+        super().__init__(sizeGripEnabled=False)
+        self._meter = Meter()
+        self.model, self.picture, self.rate, self.delay, self.dropped = (Label() for _ in range(5))
+        self.rate.setToolTip("Painted frames a second")
+        self.delay.setToolTip("From capture to screen")
+        self.dropped.setToolTip("Frames skipped because a newer one had arrived")
+        self.addWidget(self.model)
+        self.addWidget(self.picture)
+        for label in (self.rate, self.delay, self.dropped):
+            self.addPermanentWidget(label)
+
+    def show_model(self, model: str, backend: str) -> None:
+        self.model.setText(f"{model} on {BACKEND_TITLES[backend]}")
+
+    def count(self, frame: Frame) -> None:
+        self._meter.shown(frame)
+        self.picture.setText(str(frame.size))
+
+    def refresh(self, dropped: int) -> None:
+        reading = self._meter.read()
+        self.rate.setText(f"{reading[0] if reading else 0:.1f} fps")
+        self.delay.setText(f"{1000 * reading[1]:.0f} ms delay" if reading else "")
+        self.dropped.setText(f"{dropped} dropped")

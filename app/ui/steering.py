@@ -1,0 +1,98 @@
+"""The prompts and sliders that make up `Controls`."""
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QLineEdit, QSlider, QVBoxLayout, QWidget
+
+from app.models.pocket.prompts import known_looks, looks_in
+from app.pipeline.controls import LONGEST_PROMPT, Controls
+from app.ui.parts import Label, row
+
+
+class PromptBox(QWidget):
+    """A line of text, and under it what Pocket makes of it."""
+
+    def __init__(self, title: str, example: str, text: str) -> None:
+        super().__init__()
+        self.edit = QLineEdit(placeholderText=example, maxLength=LONGEST_PROMPT)
+        self.edit.setClearButtonEnabled(True)
+        self.edit.setAccessibleName(title)
+        self.edit.setAcceptDrops(False)  # a file dropped here is for the window
+        self.reading = Label(wrap=True)
+        self.reading.setAlignment(Qt.AlignmentFlag.AlignTop)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        for widget in (Label(title, "heading"), self.edit, self.reading):
+            layout.addWidget(widget)
+        self.edit.textChanged.connect(self._read)
+        self.edit.setText(text)
+
+    def _read(self, text: str) -> None:
+        looks = looks_in(text)
+        if looks:
+            self.reading.setText(f"Understood: {' + '.join(looks)}")
+        elif text.strip():
+            self.reading.setText(f"No look named yet. Pocket knows {known_looks()}.")
+        else:
+            self.reading.clear()
+        self.reading.set_role("understood" if looks else "warning")
+
+
+class ShareSlider(QWidget):
+    def __init__(self, title: str, share: float) -> None:
+        super().__init__()
+        self.slider = QSlider(Qt.Orientation.Horizontal)
+        self.slider.setRange(0, 100)
+        self.slider.setSingleStep(2)
+        self.slider.setPageStep(20)
+        self.slider.setAccessibleName(title)
+        self._figure = Label("0%", "quiet")
+        self.slider.valueChanged.connect(self._show)
+        self.slider.setValue(round(100 * share))
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.addLayout(row(Label(title, "heading"), self._figure, stretch=0))
+        layout.addWidget(self.slider)
+
+    def share(self) -> float:
+        return self.slider.value() / 100
+
+    def _show(self, percent: int) -> None:
+        self._figure.setText(f"{percent}%")
+
+
+class Steering(QWidget):
+    changed = Signal()
+
+    def __init__(self, controls: Controls) -> None:
+        super().__init__()
+        self.prompt = PromptBox("Prompt", "a watercolour sketch", controls.prompt)
+        self.second = PromptBox("Second prompt", "another look to blend in", controls.second_prompt)
+        self.blend = ShareSlider("Blend", controls.blend)
+        self.strength = ShareSlider("Strength", controls.strength)
+        self.blend.setToolTip("From all of the prompt to all of the second prompt")
+        self.strength.setToolTip("From the source picture to the full look")
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(12)
+        for widget in (self.prompt, self.second, self.blend, self.strength):
+            layout.addWidget(widget)
+        for box in (self.prompt, self.second):
+            box.edit.textChanged.connect(self._change)
+        for share in (self.blend, self.strength):
+            share.slider.valueChanged.connect(self._change)
+        self._change()
+
+    def controls(self) -> Controls:
+        return Controls(
+            prompt=self.prompt.edit.text(),
+            second_prompt=self.second.edit.text(),
+            blend=self.blend.share(),
+            strength=self.strength.share(),
+        )
+
+    def use_look(self, name: str, second: bool) -> None:
+        (self.second if second else self.prompt).edit.setText(name)
+
+    def _change(self) -> None:
+        self.blend.setEnabled(bool(self.second.edit.text().strip()))
+        self.changed.emit()

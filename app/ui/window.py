@@ -1,0 +1,177 @@
+"""The main window: it passes intents to the studio, and the studio's events to the widgets."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from pathlib import Path
+
+from PySide6.QtCore import QByteArray, Qt, QTimer, Signal
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence, QShortcut
+from PySide6.QtWidgets import QFileDialog, QGridLayout, QMainWindow, QWidget
+
+from app.errors import UserError
+from app.media.sources import Source, parse_source
+from app.models.pocket.prompts import looks_in
+from app.pipeline import events
+from app.pipeline.studio import Studio
+from app.pipeline.stylizer import Stylizer
+from app.settings import Settings
+from app.ui.look_strip import LookStrip
+from app.ui.overlay import Overlay
+from app.ui.panel import Panel
+from app.ui.status_line import StatusLine
+from app.ui.viewer import Viewer
+
+
+class Window(QMainWindow):
+    happened = Signal(object)
+    """Every event of the studio, from whichever thread."""
+    settings_changed = Signal()
+
+    def __init__(self, load: Callable[[], Stylizer], settings: Settings) -> None:
+        super().__init__()
+        self._address = settings.source
+        self.viewer, self.looks = Viewer(settings.divider), LookStrip()
+        self.panel, self.status = Panel(settings), StatusLine()
+        self.overlay = Overlay(self.viewer)
+        self._lay_out(settings.geometry)
+        self.overlay.wait("Loading the model…")
+
+        self.happened.connect(self._show, Qt.ConnectionType.QueuedConnection)
+        self.studio = Studio(load, settings.controls(), self.happened.emit)
+        self._connect()
+        self._steer()
+
+    def settings(self) -> Settings:
+        return Settings(
+            source=self._address,
+            mirror=self.panel.mirror.isChecked(),
+            compare=self.panel.compare.isChecked(),
+            divider=self.viewer.divider,
+            geometry=bytes(self.saveGeometry().toBase64().data()).decode(),
+            **asdict(self.panel.steering.controls()),
+        )
+
+    def choose(self, source: Source) -> None:
+        """Paint this source, now and at the next start."""
+        self._address = source.address
+        self.overlay.source.hide()
+        self.panel.sources.select(source)
+        self.settings_changed.emit()
+
+    def record(self, on: bool, path: Path | None = None) -> None:
+        with self._saving():
+            if on:
+                self.studio.start_recording(path)
+            else:
+                self.studio.stop_recording()
+        self._tick()
+
+    def snapshot(self, path: Path | None = None) -> None:
+        with self._saving():
+            self.studio.snapshot(path)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self._open(next(url.toLocalFile() for url in event.mimeData().urls() if url.isLocalFile()))
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self.hide()  # finishing a recording can take a moment
+        self.studio.close()
+        super().closeEvent(event)
+
+    def _lay_out(self, geometry: str) -> None:
+        self.setWindowTitle("Allaprima")
+        self.setAcceptDrops(True)
+        self.setStatusBar(self.status)
+        self.setCentralWidget(QWidget())
+        grid = QGridLayout(self.centralWidget())
+        grid.setContentsMargins(0, 0, 0, 0)
+        grid.setSpacing(0)
+        grid.addWidget(self.panel, 0, 1, 2, 1)
+        grid.addWidget(self.viewer, 0, 0)
+        grid.addWidget(self.looks, 1, 0)
+        grid.setRowStretch(0, 1)
+        if not self.restoreGeometry(QByteArray.fromBase64(geometry.encode("ascii", "ignore"))):
+            room = self.screen().availableSize() * 0.92
+            self.resize(min(1380, room.width()), min(760, room.height()))
+        self.panel.steering.prompt.edit.setFocus()
+
+    def _connect(self) -> None:
+        panel = self.panel
+        panel.sources.chosen.connect(self.choose)
+        panel.sources.ready.connect(self._watch)
+        panel.sources.refused.connect(lambda why: self.happened.emit(events.SourceFailed(why)))
+        panel.open.clicked.connect(self._browse)
+        panel.record.clicked.connect(lambda on: self.record(on))
+        panel.snapshot.clicked.connect(lambda: self.snapshot())
+        for signal in (panel.steering.changed, panel.mirror.toggled, panel.compare.toggled):
+            signal.connect(self._steer)
+        self.viewer.divider_moved.connect(self.settings_changed)
+        self.looks.picked.connect(panel.steering.use_look)
+        QShortcut(QKeySequence("Ctrl+Q"), self, self.close)
+        timer = QTimer(self, interval=250)
+        timer.timeout.connect(self._tick)
+        timer.start()
+
+    def _watch(self, source: Source) -> None:
+        self.studio.watch(source)
+
+    def _steer(self) -> None:
+        controls = self.studio.worker.controls = self.panel.steering.controls()
+        self.looks.mark({*looks_in(controls.prompt), *looks_in(controls.second_prompt)})
+        self.viewer.set_view(
+            mirror=self.panel.mirror.isChecked(), compare=self.panel.compare.isChecked()
+        )
+        self.settings_changed.emit()
+
+    def _browse(self) -> None:
+        path, _ = QFileDialog.getOpenFileName(self, "Paint a video or a picture")
+        if path:
+            self._open(path)
+
+    def _open(self, path: str) -> None:
+        try:
+            self.choose(parse_source(path))
+        except UserError as error:
+            self.overlay.source.say(str(error), fault=True)
+
+    def _tick(self) -> None:
+        take = self.studio.take
+        self.panel.show_take(time.perf_counter() - take.started if take else None)
+        self.status.refresh(self.studio.worker.dropped)
+
+    def _show(self, event: events.Event) -> None:
+        match event:
+            case events.Painted() if frame := self.studio.screen.poll():
+                if self.viewer.frame is None:
+                    self.overlay.wait("")
+                    self.panel.allow_saving(True)
+                self.viewer.show_frame(frame)
+                self.status.count(frame)
+            case events.Thumbnail(look, pixels):
+                self.looks.show_thumbnail(look, pixels, mirror=self.panel.mirror.isChecked())
+            case events.Loaded(model, backend, note):
+                self.status.show_model(model, backend)
+                self.overlay.model.say(note)
+                if self.overlay.progress.text():
+                    self.overlay.wait(f"Preparing {model}. The first start takes longest.")
+            case events.Saved(path):
+                self.overlay.saving.say(f"Saved {path.name}", folder=path.resolve().parent)
+            case events.SavingFailed(message):
+                self.overlay.saving.say(message, fault=True)
+            case events.Failed(message):
+                is_source = isinstance(event, events.SourceFailed)
+                (self.overlay.source if is_source else self.overlay.model).say(message, fault=True)
+                self.overlay.wait("")
+
+    @contextmanager
+    def _saving(self) -> Iterator[None]:
+        try:
+            yield
+        except UserError as error:
+            self.happened.emit(events.SavingFailed(str(error)))
