@@ -1,0 +1,121 @@
+"""allaprima doctor"""
+
+import json
+import os
+import platform
+from collections.abc import Callable, Iterator
+from dataclasses import asdict, dataclass
+from importlib import import_module
+
+from app import folders
+from app.commands import options
+from app.desktop import check_desktop
+from app.errors import UserError
+from app.launcher.gpu import find_gpus, plan_for
+from app.media.camera import list_cameras
+from app.pipeline.loading import import_fault
+
+SET_UP = 'Run "python main.py setup" in a checkout, or install Allaprima again.'
+
+
+@dataclass(frozen=True)
+class Finding:
+    name: str
+    detail: str
+    ok: bool = True
+    remedy: str = ""
+
+
+def doctor(as_json: options.Json = False) -> None:
+    """Check devices, backends, cameras and models, and say what to do about each lack."""
+    report = {section: list(examine()) for section, examine in SECTIONS.items()}
+    if as_json:
+        print(json.dumps(report, default=asdict, indent=2))
+        return
+    for section, findings in report.items():
+        print(section.capitalize())
+        for finding in findings:
+            print(f"  {'ok' if finding.ok else '--'}  {finding.name}: {finding.detail}")
+            if finding.remedy:
+                print(f"      {finding.remedy}")
+
+
+def _system() -> Iterator[Finding]:
+    yield Finding("Python", f"{platform.python_version()} on {platform.platform()}")
+    try:
+        check_desktop()
+        yield _library("Window", "PySide6.QtWidgets")
+    except UserError as error:
+        lack, remedy = str(error).split(". ", 1)
+        yield Finding("Window", lack, False, " ".join(remedy.split()))
+    yield _library("Video files", "av")
+
+
+def _devices() -> Iterator[Finding]:
+    import psutil
+
+    memory = psutil.virtual_memory().total / 2**30
+    yield Finding("cpu", f"{os.cpu_count()} threads, {memory:.0f} GB of memory")
+    gpus = find_gpus()
+    if not gpus:
+        yield Finding(
+            "cuda",
+            "no NVIDIA GPU",
+            False,
+            "Pocket needs none. If you have one, install its driver.",
+        )
+    usable = bool(gpus) and not import_fault("torch") and import_module("torch").cuda.is_available()
+    for index, gpu in enumerate(gpus):
+        remedy = "" if usable else plan_for([gpu]).note or f"PyTorch cannot use it. {SET_UP}"
+        yield Finding(f"cuda:{index}", f"{gpu.name}, driver {gpu.driver}", usable, remedy)
+
+
+def _backends() -> Iterator[Finding]:
+    yield _library("onnxruntime", "onnxruntime")
+    yield _library("torch", "torch")
+
+
+def _cameras() -> Iterator[Finding]:
+    cameras = list_cameras()
+    for camera in cameras:
+        yield Finding(f"camera:{camera.index}", camera.name)
+    if not cameras:
+        yield Finding("camera", "none found", False, "Plug one in, or paint a file or the demo.")
+
+
+def _models() -> Iterator[Finding]:
+    try:
+        from app.models.pocket.weights import load_pocket
+        from app.pipeline.easel import WEIGHTS
+
+        yield Finding("pocket", f"{len(load_pocket(WEIGHTS)[1])} looks")
+    except (UserError, ImportError, OSError) as error:
+        yield Finding("pocket", str(error), False, SET_UP)
+
+
+def _folders() -> Iterator[Finding]:
+    for place in (
+        folders.settings_file,
+        folders.recordings,
+        folders.snapshots,
+        folders.engine_cache,
+    ):
+        yield Finding(place.__name__.replace("_", " "), str(place()))
+
+
+def _library(name: str, module: str) -> Finding:
+    if fault := import_fault(module):
+        return Finding(name, fault, False, SET_UP)
+    package = module.partition(".")[0]
+    version = import_module(package).__version__
+    return Finding(name, version if name == package else f"{package} {version}")
+
+
+SECTIONS: dict[str, Callable[[], Iterator[Finding]]] = {
+    "system": _system,
+    "devices": _devices,
+    "backends": _backends,
+    "cameras": _cameras,
+    "models": _models,
+    "folders": _folders,
+}

@@ -1,0 +1,98 @@
+"""allaprima"""
+
+from dataclasses import asdict, replace
+from functools import partial
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Option
+
+from app import folders
+from app.commands import options
+from app.desktop import check_desktop
+from app.errors import UserError
+from app.files import check_writable, unused
+from app.media.pictures import check_picture_name
+from app.media.sources import parse_source
+from app.pipeline.controls import Controls
+from app.pipeline.loading import load_stylizer
+
+LONGEST_DURATION = 7 * 24 * 3600
+
+
+def window(
+    context: typer.Context,
+    source: Annotated[
+        str | None, Option(metavar="camera:N|camera:NAME|FILE|demo", help="What to paint.")
+    ] = None,
+    record: Annotated[Path | None, Option(metavar="OUT", help="Record from the start.")] = None,
+    duration: Annotated[
+        float | None, Option(metavar="SECONDS", help="Close after painting for this long.")
+    ] = None,
+    snapshot: Annotated[
+        Path | None,
+        Option(metavar="OUT", help="Save the first frame, or with --duration the last."),
+    ] = None,
+    prompt: options.Prompt = None,
+    second_prompt: options.SecondPrompt = None,
+    blend: options.Blend = None,
+    strength: options.Strength = None,
+    mirror: Annotated[bool | None, Option(help="Flip the preview.")] = None,
+    compare: Annotated[bool | None, Option(help="Show the before/after divider.")] = None,
+    size: options.SizeText = None,
+    model: options.Model = "auto",
+    backend: options.Backend = "auto",
+) -> None:
+    """Repaints a camera live. With no command, opens the window as you last left it."""
+    if command := context.invoked_subcommand:
+        if any(value not in (None, "auto") for value in context.params.values()):
+            raise UserError(f'Put the options after the command: "allaprima {command} …".')
+        return
+    from app.settings import SettingsFile
+
+    painted_size = options.check_loadable(model, backend, size)
+    steering = options.given(
+        prompt=prompt, second_prompt=second_prompt, blend=blend, strength=strength
+    )
+    asked = Controls(**steering)
+    if duration is not None:
+        if not 0 < duration <= LONGEST_DURATION:
+            raise UserError(f"The duration must be above 0 and at most a week, not {duration} s.")
+        options.check_prompts(asked)  # nobody will be there to read the window's hint
+    record, snapshot = _recording(record), _snapshot(snapshot)
+    opened = None if source is None else parse_source(source)
+    check_desktop()
+
+    file = SettingsFile(folders.settings_file())
+    settings = file.load()
+    kept = settings.controls() if prompt is None else replace(settings.controls(), second_prompt="")
+    changes = asdict(kept) | steering | options.given(mirror=mirror, compare=compare)
+
+    from app.ui.errand import Errand
+    from app.ui.launch import launch
+
+    load = partial(load_stylizer, model, backend=backend, size=painted_size)
+    errand = Errand(record, snapshot, duration)
+    for path in launch(load, opened, settings.model_copy(update=changes), file, errand):
+        print(path)
+
+
+def _recording(path: Path | None) -> Path | None:
+    from app.media.writer import check_video_name
+
+    if path:
+        check_video_name(path)
+    return path and _new(path)
+
+
+def _snapshot(path: Path | None) -> Path | None:
+    if path:
+        check_picture_name(path)
+    return path and _new(path)
+
+
+def _new(path: Path) -> Path:
+    """A take cannot be made again, so it never replaces a file with something in it."""
+    check_writable(path)
+    return unused(path) if path.exists() and path.stat().st_size else path
