@@ -10,7 +10,7 @@ from app.pipeline.easel import Easel
 from app.pipeline.levels import Levels
 
 SIZE = Size(256, 160)
-INTERVAL = 0.4  # seconds between repaints, which keeps them near 1% of the worker's time
+INTERVAL = 0.4  # seconds between repaints, of one look at a time
 
 
 class Thumbnails:

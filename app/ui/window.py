@@ -104,7 +104,7 @@ class Window(QMainWindow):
     def _connect(self) -> None:
         panel = self.panel
         panel.sources.chosen.connect(self.choose)
-        panel.sources.ready.connect(self._watch)
+        panel.sources.ready.connect(lambda source: self.studio.watch(source))
         panel.sources.refused.connect(lambda why: self.happened.emit(events.SourceFailed(why)))
         panel.open.clicked.connect(self._browse)
         panel.record.clicked.connect(lambda on: self.record(on))
@@ -117,9 +117,6 @@ class Window(QMainWindow):
         timer = QTimer(self, interval=250)
         timer.timeout.connect(self._tick)
         timer.start()
-
-    def _watch(self, source: Source) -> None:
-        self.studio.watch(source)
 
     def _steer(self) -> None:
         controls = self.studio.worker.controls = self.panel.steering.controls()

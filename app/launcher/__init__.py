@@ -1,0 +1,64 @@
+"""Gets a checkout from a bare Python to a running app. It uses the standard library alone."""
+
+import os
+import signal
+import subprocess
+import sys
+from importlib.util import find_spec
+from pathlib import Path
+
+from app.errors import UserError
+from app.launcher.environment import Environment
+
+ROOT = Path(__file__).resolve().parents[2]
+CHECKS = (
+    ("-m", "ruff", "check"),
+    ("-m", "ruff", "format", "--check"),
+    ("-m", "mypy"),
+    ("-c", "from importlinter.cli import lint_imports_command as lint; lint()"),
+    ("-m", "pytest"),
+)
+BENCH_NEEDS = ("cv2", "platformdirs", "rich", "safetensors", "torch", "typer")
+
+
+def start(arguments: list[str]) -> None:
+    """`setup` and `check` belong to a checkout. Everything else is for the app."""
+    environment = Environment(ROOT)
+    command = arguments[0] if arguments else ""
+    try:
+        if command == "setup":
+            environment.prepare(again=True)
+        elif command == "check":
+            environment.prepare(dev=True)
+            sys.exit(_check(environment.python, arguments[1:]))
+        elif command == "bench" and not environment.exists() and all(map(find_spec, BENCH_NEEDS)):
+            _run_here()
+        else:
+            environment.prepare()
+            if environment.is_running():
+                _run_here()
+            else:
+                _hand_over([str(environment.python), str(ROOT / "main.py"), *arguments])
+    except UserError as error:
+        sys.exit(str(error))
+    except KeyboardInterrupt:
+        sys.exit(130)
+
+
+def _run_here() -> None:
+    from app.commands import main
+
+    main()
+
+
+def _check(python: Path, for_pytest: list[str]) -> int:
+    commands = [*CHECKS[:-1], (*CHECKS[-1], *for_pytest)]
+    statuses = [subprocess.call([python, *command], cwd=ROOT) for command in commands]
+    return int(any(statuses))
+
+
+def _hand_over(command: list[str]) -> None:
+    if sys.platform != "win32":
+        os.execv(command[0], command)
+    signal.signal(signal.SIGINT, lambda *_: None)  # the app hears Ctrl+C too, and finishes first
+    sys.exit(subprocess.call(command))

@@ -1,0 +1,79 @@
+"""The checkout's .venv: made once, and brought up to date whenever the pins change."""
+
+import hashlib
+import subprocess
+import sys
+import tomllib
+import venv
+from importlib.util import find_spec
+from pathlib import Path
+
+from app.errors import UserError
+from app.launcher.gpu import find_gpus, plan_for
+from app.launcher.packages import Pip, install, say
+
+
+class Environment:
+    def __init__(self, root: Path) -> None:
+        self._root, self.folder = root, root / ".venv"
+        self._pins = root / "constraints.txt"
+        self._receipt = self.folder / "allaprima-installed.txt"
+        self.python = self.folder / (
+            "Scripts/python.exe" if sys.platform == "win32" else "bin/python"
+        )
+
+    def exists(self) -> bool:
+        return self.python.exists()
+
+    def is_running(self) -> bool:
+        return Path(sys.prefix).resolve() == self.folder.resolve()
+
+    def prepare(self, *, dev: bool = False, again: bool = False) -> None:
+        """Does nothing if the receipt shows that all is there. It is written last."""
+        project = tomllib.loads((self._root / "pyproject.toml").read_text("utf-8"))["project"]
+        groups = [project["dependencies"], *[project["optional-dependencies"]["dev"]] * dev]
+        pins = self._pins.read_text("utf-8")
+        marks = {hashlib.sha256(f"{group}{pins}".encode()).hexdigest() for group in groups}
+        done = (
+            set(self._receipt.read_text().split())
+            if self.exists() and self._receipt.exists()
+            else set()
+        )
+        if marks <= done and not again:
+            return
+
+        requirements = [requirement for group in groups for requirement in group]
+        plan = plan_for(find_gpus())
+        say(f"Setting Allaprima up in {self.folder}. Nothing is installed outside that folder.")
+        try:
+            if not self._works():
+                done = set()
+                self._create()
+            install(Pip(self.python, self._pins), requirements, plan)
+            self._receipt.write_text("\n".join(marks | done if marks & done else marks))
+        except OSError as error:
+            raise UserError(
+                f"{self.folder} cannot be set up: {error.strerror or error}."
+            ) from error
+        say("Set-up is done.")
+
+    def _works(self) -> bool:
+        command = [str(self.python), "-m", "pip", "--version"]
+        return self.exists() and subprocess.run(command, capture_output=True).returncode == 0
+
+    def _create(self) -> None:
+        if self.is_running():
+            raise UserError(
+                f"{self.folder} has no pip. Delete it, and run main.py with another Python."
+            )
+        no_venv = UserError(
+            "This Python cannot make a virtual environment. On Debian or Ubuntu, run:\n"
+            f"  sudo apt install python3.{sys.version_info.minor}-venv"
+        )
+        if not find_spec("ensurepip"):
+            raise no_venv
+        stale = (self.folder / "pyvenv.cfg").exists()  # never clear a folder that is not a venv
+        try:
+            venv.create(self.folder, clear=stale, symlinks=sys.platform != "win32", with_pip=True)
+        except subprocess.CalledProcessError as error:
+            raise no_venv from error
