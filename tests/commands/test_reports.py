@@ -1,0 +1,50 @@
+"""The commands that only report: looks, doctor and bench."""
+
+import json
+import subprocess
+import sys
+
+import pytest
+
+from app.models.pocket.prompts import looks_in
+from tests.fakes import plug_in
+from tests.shared import ROOT
+
+
+def test_looks_lists_names_that_work_as_prompts(allaprima):
+    names = [look["name"] for look in json.loads(allaprima("looks", "--json")[1])]
+    assert len(names) >= 8
+    assert looks_in(", ".join(names)) == tuple(names)
+    assert all(name in allaprima("looks")[1] for name in names)
+
+
+def test_doctor_names_cameras_and_has_a_remedy_for_each_lack(allaprima, monkeypatch):
+    plug_in(monkeypatch, "Brio")
+    monkeypatch.setitem(sys.modules, "onnxruntime", None)
+    report = json.loads(allaprima("doctor", "--json")[1])
+    assert [camera["detail"] for camera in report["cameras"]] == ["Brio"]
+    lacks = {f["name"]: f["remedy"] for part in report.values() for f in part if not f["ok"]}
+    assert "onnxruntime" in lacks
+    assert all(lacks.values())
+
+
+def test_bench_runs_without_qt_pyav_or_onnx_runtime():
+    program = (
+        "import sys; sys.modules.update(PySide6=None, av=None, onnxruntime=None, pydantic=None)\n"
+        "from app.commands import main; main()"
+    )
+    command = [sys.executable, "-c", program, "bench", "--json", "--model", "pocket"]
+    done = subprocess.run(
+        [*command, "--size", "64x48", "--frames", "3"], cwd=ROOT, capture_output=True, text=True
+    )
+    assert "ONNX Runtime did not load" in done.stderr
+    result = json.loads(done.stdout)
+    assert (result["backend"], result["frames"]) == ("torch", 3)
+    assert result["speedup"] == pytest.approx(result["fps"] / result["baseline_fps"], abs=0.02)
+    assert min(result["latency_ms"], result["peak_memory_mb"]) > 0
+
+
+def test_options_before_a_command_are_not_silently_lost(allaprima):
+    status, _, messages = allaprima("--prompt", "oil", "bench")
+    assert status == 1
+    assert "after the command" in messages

@@ -1,0 +1,69 @@
+from contextlib import closing
+from itertools import islice
+from threading import Event
+
+import pytest
+
+from app.errors import UserError
+from app.media import camera
+from app.media.camera import Camera, list_cameras
+from app.media.sources import Demo, Playback, first_source, parse_source
+from tests.clips import make_clip
+from tests.fakes import plug_in
+from tests.pictures import distance, flat, scene
+
+
+def first(count, source):
+    with closing(source.pictures(Event())) as pictures:
+        return list(islice(pictures, count))
+
+
+def test_a_camera_is_found_by_name_after_its_index_changes(monkeypatch):
+    plug_in(monkeypatch, "Brio", "FaceTime")
+    address = parse_source("camera:1").address
+    plug_in(monkeypatch, "FaceTime")
+    assert first_source(address) == (Camera(0, "FaceTime"), "")
+
+
+def test_twin_cameras_can_be_told_apart(monkeypatch):
+    plug_in(monkeypatch, "USB", "USB")
+    assert [found.name for found in list_cameras()] == ["USB", "USB (2)"]
+    assert parse_source("Camera:usb (2)").index == 1
+
+
+def test_a_missing_camera_is_refused_with_those_there_are(monkeypatch):
+    plug_in(monkeypatch, "Brio")
+    with pytest.raises(UserError, match=r"no camera:3\. Choose from camera:0 \(Brio\)"):
+        parse_source("camera:3")
+
+
+def test_with_no_camera_the_demo_starts_and_says_so(monkeypatch):
+    plug_in(monkeypatch)
+    source, note = first_source("camera:Brio")
+    assert source == Demo()
+    assert note.startswith("Brio is not available. No camera was found")
+
+
+def test_a_camera_gives_rgb_and_is_released(monkeypatch):
+    opened = plug_in(monkeypatch, "Brio")
+    assert distance(first(1, parse_source("camera:0"))[0], scene(320, 180)) == 0
+    assert opened[0].released.is_set()
+
+
+@pytest.mark.parametrize(
+    ("fault", "cause"), [({"opens": False}, "will not open"), ({"pictures": 1}, "has stopped")]
+)
+def test_a_failing_camera_is_named(monkeypatch, fault, cause):
+    plug_in(monkeypatch, "Brio", **fault)
+    monkeypatch.setattr(camera, "PATIENCE", 2)
+    with pytest.raises(UserError, match=f"Brio {cause}"):
+        first(2, parse_source("camera:0"))
+
+
+def test_a_file_loops(tmp_path):
+    clip = make_clip(tmp_path / "a.mkv", [0, 0.04], pictures=[flat(10), flat(20)])
+    assert [picture.max() for picture in first(5, Playback(clip))] == [10, 20, 10, 20, 10]
+
+
+def test_the_demo_moves():
+    assert distance(*first(2, Demo())) > 0.1

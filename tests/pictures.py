@@ -1,0 +1,41 @@
+"""Pictures to test with, and ways to compare them."""
+
+import cv2
+import numpy as np
+
+from app.media.demo import Harbour
+from app.media.frame import Frame
+from app.media.sizes import Size
+from app.pipeline.controls import Controls
+
+
+def scene(width=640, height=360, time=1.0):
+    return Harbour(Size(width, height)).at(time)
+
+
+def flat(colour, width=64, height=48):
+    return np.full((height, width, 3), colour, np.uint8)
+
+
+def noisy(pixels, rng, levels=3, blotch=3):
+    """Sensor noise with a deviation of `levels`, in blotches about `blotch` pixels across."""
+    height, width, _ = pixels.shape
+    noise = rng.standard_normal((height // blotch, width // blotch, 3), np.float32)
+    noise = cv2.resize(noise, (width, height))
+    return np.rint(pixels + noise * levels / noise.std()).clip(0, 255).astype(np.uint8)
+
+
+def distance(a, b):
+    """The mean difference, in levels."""
+    return cv2.absdiff(np.ascontiguousarray(a), np.ascontiguousarray(b)).mean()
+
+
+def flicker(pictures):
+    return np.mean(list(map(distance, pictures, pictures[1:])))
+
+
+def paint(stylizer, pixels, **controls):
+    """One picture, as the start of a new stream."""
+    stylizer.reset()
+    [frame] = stylizer.push(Frame(pixels), Controls(**controls)) + stylizer.flush()
+    return frame.pixels

@@ -1,0 +1,66 @@
+import queue
+import threading
+from contextlib import closing
+
+from app.errors import UserError
+from app.media.frame import Frame
+from app.pipeline.controls import Controls
+from app.pipeline.events import Loaded, PaintingFailed
+from app.pipeline.worker import Worker
+from tests.pictures import flat, scene
+
+PATIENCE = 120
+
+
+def test_delay_stays_flat_with_a_30_fps_source_and_a_2_fps_model(pocket, monkeypatch):
+    """The clock is simulated: 15 frames are captured while each one is painted."""
+    busy, done, painted = threading.Semaphore(0), threading.Semaphore(0), queue.SimpleQueue()
+    push, picture = pocket.push, scene()
+
+    def slowly(frame, controls):
+        busy.release()
+        done.acquire(timeout=PATIENCE)
+        return push(frame, controls)
+
+    monkeypatch.setattr(pocket, "push", slowly)
+    delays = []
+    with closing(Worker(lambda: pocket, Controls(), painted.put, lambda event: None)) as worker:
+        worker.offer("camera", Frame(picture, 0))
+        for turn in range(12):
+            assert busy.acquire(timeout=PATIENCE)
+            for tick in range(15 * turn + 1, 15 * turn + 16):
+                worker.offer("camera", Frame(picture, tick / 30))
+            done.release()
+            delays.append(tick / 30 - painted.get(timeout=PATIENCE).time)
+        done.release()
+    assert delays == [0.5] * 12
+    assert worker.dropped == 14 * 11  # those displaced before the first painting are not counted
+
+
+def test_loading_and_painting_happen_off_the_callers_thread(pocket):
+    threads = queue.SimpleQueue()
+
+    def note(*_):
+        threads.put(threading.current_thread().name)
+        return pocket
+
+    with closing(Worker(note, Controls(), note, lambda event: None)) as worker:
+        worker.offer("camera", Frame(scene()))
+        assert [threads.get(timeout=PATIENCE) for _ in range(2)] == ["worker"] * 2
+
+
+def test_a_large_source_is_painted_at_720p(pocket):
+    painted, events = queue.SimpleQueue(), queue.SimpleQueue()
+    with closing(Worker(lambda: pocket, Controls(), painted.put, events.put)) as worker:
+        worker.offer("camera", Frame(flat(90, 1920, 1080)))
+        assert painted.get(timeout=PATIENCE).size == (1280, 720)
+    assert events.get() == Loaded("Pocket", "onnxruntime", "")
+
+
+def test_a_failure_to_load_is_reported():
+    def load():
+        raise UserError("No weights.")
+
+    events = []
+    Worker(load, Controls(), print, events.append).close()
+    assert events == [PaintingFailed("No weights.")]

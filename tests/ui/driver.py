@@ -1,0 +1,33 @@
+"""Waits on the window as a user would: until something shows."""
+
+import time
+
+import numpy as np
+from PySide6.QtGui import QImage
+from PySide6.QtWidgets import QApplication
+
+from app.pipeline.loading import load_stylizer
+from tests.pictures import paint, scene
+
+PATIENCE = 120
+
+
+def until(condition):
+    deadline = time.monotonic() + PATIENCE
+    while not condition():
+        assert time.monotonic() < deadline, "it never happened"
+        QApplication.processEvents()
+        time.sleep(0.005)  # lets the worker have the interpreter
+    return True
+
+
+def shows(window, **controls):
+    """Waits for the picture that Pocket paints of `scene()` with these controls."""
+    expected = paint(load_stylizer("pocket"), scene(), **controls)
+    return until(lambda: np.array_equal(window.viewer.frame.pixels, expected))
+
+
+def on_screen(viewer):
+    image = viewer.grab(viewer.picture_area().toRect()).toImage()
+    image.convertTo(QImage.Format.Format_RGBX8888)
+    return np.array(image.constBits()).reshape(image.height(), image.width(), 4)[..., :3]

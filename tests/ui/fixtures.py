@@ -1,0 +1,34 @@
+"""Loaded as a plugin, and only where Qt can load."""
+
+import pytest
+
+from app.media.sources import Playback
+from app.pipeline.loading import load_stylizer
+from app.settings import Settings
+from app.ui.theme import apply_theme
+from app.ui.window import Window
+from tests.clips import make_clip
+from tests.pictures import scene
+from tests.ui.driver import until
+
+
+@pytest.fixture
+def open_window(qtbot, qapp):
+    def show(load=lambda: load_stylizer("pocket"), settings=None):
+        window = Window(load, settings or Settings())
+        qtbot.addWidget(window)
+        with qtbot.waitActive(window):
+            window.show()
+        return window
+
+    apply_theme(qapp)
+    return show
+
+
+@pytest.fixture
+def window(open_window, tmp_path):
+    """The real window, with the real worker painting a still of `scene()`."""
+    window = open_window()
+    window.choose(Playback(make_clip(tmp_path / "still.mkv", [0], pictures=[scene()])))
+    until(lambda: window.viewer.frame)
+    return window
