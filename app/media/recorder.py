@@ -1,5 +1,6 @@
 """Records a live take on its own thread, so that a slow disk never holds up painting."""
 
+import math
 import queue
 import threading
 import time
@@ -28,13 +29,11 @@ class Recorder:
         self,
         path: Path,
         showing: Frame,
-        delay: float,
         on_done: Callable[["Recorder", UserError | None], None],
     ) -> None:
         self.path = path
         self.started = time.perf_counter()
-        # Frames are placed by capture time, which is steadier than the time that they arrive.
-        self._origin = self.started - delay
+        self._delay = math.inf
         self._length: float | None = None
         self._on_done = on_done
         self._frames: queue.SimpleQueue[Frame | None] = queue.SimpleQueue()
@@ -44,8 +43,13 @@ class Recorder:
         self._thread.start()
 
     def add(self, frame: Frame) -> None:
-        if self._frames.qsize() < BACKLOG and frame.time > self._origin:
-            self._frames.put(Frame(frame.pixels, frame.time - self._origin))
+        """Frames are spaced by capture time, which is steadier than the time that they arrive.
+
+        They are all moved on by the shortest delay so far, so none is placed after its arrival.
+        """
+        self._delay = min(self._delay, time.perf_counter() - frame.time)
+        if self._frames.qsize() < BACKLOG:
+            self._frames.put(Frame(frame.pixels, frame.time + self._delay - self.started))
 
     def stop(self) -> None:
         if self._length is None:

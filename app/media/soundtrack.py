@@ -3,14 +3,14 @@
 import math
 from collections.abc import Iterator
 from fractions import Fraction
-from typing import Any
+from typing import Any, TypeAlias
 
 import av
 from av.container import InputContainer, OutputContainer
 
 from app.media.reader import start_of
 
-Packet = av.Packet[Any]
+Packet: TypeAlias = "av.Packet[Any]"  # it is generic only in the stubs
 PLAY_IN_MP4 = {"aac", "mp3", "ac3", "eac3", "alac"}
 AAC_RATES = {8000, 11025, 12000, 16000, 22050, 24000, 32000, 44100, 48000, 88200, 96000}
 

@@ -1,6 +1,5 @@
 """A live sitting: source -> worker -> screen and recorder. It knows nothing of the window."""
 
-import time
 from collections.abc import Callable
 from datetime import datetime
 from pathlib import Path
@@ -30,7 +29,7 @@ class Studio:
         self.take: Recorder | None = None
         """The recording in progress."""
         self._listener = listener
-        self._latest: tuple[Frame, float] | None = None  # and how long it took to paint
+        self._latest: Frame | None = None
         self._capture: Capture | None = None
         self._unfinished: set[Recorder] = set()
         self.worker = Worker(load, controls, self._deliver, listener)
@@ -40,9 +39,9 @@ class Studio:
 
     def start_recording(self, path: Path | None = None) -> None:
         self.stop_recording()
-        frame, delay = self._showing()
+        frame = self._showing()
         path = path or _dated(folders.recordings(), ".mp4")
-        self.take = Recorder(path, frame, delay, self._recorded)
+        self.take = Recorder(path, frame, self._recorded)
         self._unfinished.add(self.take)
         self.take.start()
 
@@ -52,7 +51,7 @@ class Studio:
             take.stop()
 
     def snapshot(self, path: Path | None = None) -> None:
-        frame, _ = self._showing()
+        frame = self._showing()
         path = path or _dated(folders.snapshots(), ".png")
         save_picture(frame.pixels, path)
         self._listener(Saved(path))
@@ -67,13 +66,13 @@ class Studio:
         self.worker.close()
 
     def _deliver(self, frame: Frame) -> None:
-        self._latest = frame, time.perf_counter() - frame.time
+        self._latest = frame
         if take := self.take:
             take.add(frame)
         if not self.screen.put(frame):  # otherwise the last notice has yet to be acted on
             self._listener(Painted())
 
-    def _showing(self) -> tuple[Frame, float]:
+    def _showing(self) -> Frame:
         if self._latest is None:
             raise UserError("Nothing has been painted yet, so there is nothing to save.")
         return self._latest

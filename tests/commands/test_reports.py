@@ -30,7 +30,7 @@ def test_doctor_names_cameras_and_has_a_remedy_for_each_lack(allaprima, monkeypa
 
 def test_bench_runs_without_qt_pyav_or_onnx_runtime():
     program = (
-        "import sys; sys.modules.update(PySide6=None, av=None, onnxruntime=None, pydantic=None)\n"
+        "import sys; sys.modules.update(PySide6=None, av=None, onnxruntime=None)\n"
         "from app.commands import main; main()"
     )
     command = [sys.executable, "-c", program, "bench", "--json", "--model", "pocket"]

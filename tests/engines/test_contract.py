@@ -21,7 +21,7 @@ class Tally(nn.Module):
 def engine(request, home):
     inputs = {"x": torch.zeros(1, 2), "gain": torch.ones(1)}
     graph = Graph(
-        "tally", Tally(), inputs, {"sum": torch.zeros(1, 2)}, {"total": torch.zeros(1, 2)}
+        "tally", Tally().eval(), inputs, {"sum": torch.zeros(1, 2)}, {"total": torch.zeros(1, 2)}
     )
     return open_engine(graph, request.param, home / "cache" / "engines")
 
