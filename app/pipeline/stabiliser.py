@@ -8,6 +8,9 @@ from app.arrays import Array, Pixels
 CELL = 4  # motion is judged on cells of this many pixels a side
 SLOWEST = 0.04  # how much of each new frame a still area takes
 NOISE_RANGE = (0.5, 3.2)  # in levels; more than this is taken for motion
+# In multiples of the noise: where a change starts to count as motion, and over what span.
+SUDDEN, SUDDEN_RAMP = 2.4, 2.0
+STEADY, STEADY_RAMP = 1.1, 2.0
 CUT_LEVELS, CUT_SHARE = 28, 0.4
 
 
@@ -39,8 +42,9 @@ class Stabiliser:
         noise = self._measure_noise(pixels)
         offset = cv2.blur(_cells(pixels) - _cells(self._held), (3, 3))
         cv2.accumulateWeighted(offset, self._drift, 0.3)
-        sudden = (cv2.blur(change, (2, 2)) / noise - 3.4) / 2.4
-        steady = (_mean_of_channels(np.abs(self._drift)) / (noise + 0.5) - 1.25) / 2.5
+        sudden = (cv2.blur(change, (2, 2)) / noise - SUDDEN) / SUDDEN_RAMP
+        drift = _mean_of_channels(np.abs(self._drift))
+        steady = (drift / self._measure_blotches(offset, noise) - STEADY) / STEADY_RAMP
         motion = cv2.dilate(np.maximum(sudden, steady), np.ones((3, 3), np.uint8))
         # Letting the rate fall over a few frames wipes the trail behind a moving edge.
         self._rate = np.maximum(motion, 0.5 * self._rate).clip(SLOWEST, 1)
@@ -73,6 +77,11 @@ class Stabiliser:
             last = now if self._noise is None else self._noise
             self._noise = last + (0.3 if now < last else 0.05) * (now - last)
         return self._noise or NOISE_RANGE[0]
+
+    def _measure_blotches(self, offset: Array, noise: float) -> float:
+        """How much noise outlasts averaging over cells. Of fine grain, little does."""
+        typical = float(np.median(np.abs(offset[::3, ::3])))
+        return min(1.5 * typical, noise) + 0.25
 
 
 def _cells(pixels: Pixels) -> Array:
