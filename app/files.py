@@ -1,5 +1,6 @@
-"""Writing a file so that a failure leaves whatever was there before."""
+"""Reading what users typed, and writing so that a failure leaves whatever was there before."""
 
+import codecs
 import secrets
 import tempfile
 from collections.abc import Iterator
@@ -8,6 +9,25 @@ from itertools import chain, count
 from pathlib import Path
 
 from app.errors import UserError
+
+LARGEST_TEXT = 1_000_000
+
+
+def read_text(path: Path) -> str:
+    """In whichever encoding and line endings an editor chose. Raises OSError or ValueError."""
+    if path.stat().st_size > LARGEST_TEXT:
+        raise ValueError("it is over 1 MB")
+    content = path.read_bytes()
+    wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    try:
+        text = content.decode("utf-16" if wide else "utf-8-sig")
+    except UnicodeDecodeError:
+        text = content.decode("cp1252")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def in_bytes(count: float) -> str:
+    return f"{count / 1e9:.1f} GB" if count >= 1e9 else f"{count / 1e6:.0f} MB"
 
 
 @contextmanager

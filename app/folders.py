@@ -18,6 +18,11 @@ def engine_cache() -> Path:
     return _user("cache", platformdirs.user_cache_path("allaprima", False)) / "engines"
 
 
+def models() -> Path:
+    usual = _user("data", platformdirs.user_data_path("allaprima", False)) / "models"
+    return Path(os.environ.get("ALLAPRIMA_MODELS") or usual)
+
+
 def recordings() -> Path:
     return _user("recordings", platformdirs.user_videos_path() / "Allaprima")
 

@@ -7,11 +7,10 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from app.files import cannot_write, replacing, unused
+from app.files import cannot_write, read_text, replacing, unused
 from app.pipeline.controls import LONGEST_PROMPT, Controls
 
 VERSION = 1
-LARGEST_FILE = 1_000_000
 
 Prompt = Annotated[str, Field(max_length=LONGEST_PROMPT)]
 Share = Annotated[float, Field(ge=0, le=1)]
@@ -83,13 +82,7 @@ class SettingsFile:
             raise cannot_write(self.path, error) from error
 
     def _read(self) -> dict[str, Any]:
-        if self.path.stat().st_size > LARGEST_FILE:
-            raise ValueError("it is over 1 MB")
-        content = self.path.read_bytes()
-        try:
-            stored = json.loads(content)  # which knows UTF-8, -16 and -32, and byte-order marks
-        except UnicodeDecodeError:
-            stored = json.loads(content.decode("cp1252"))
+        stored = json.loads(read_text(self.path))
         if not isinstance(stored, dict):
             raise ValueError("it is not a JSON object")
         stored = {"version": VERSION} | {

@@ -1,0 +1,153 @@
+"""Downloads from the model hub, carrying on from wherever an earlier try stopped.
+
+huggingface_hub gives the addresses, hashes and the user's proxy and token. It would discard a
+partial file, so those are kept here, named after the hash that they are meant to reach.
+"""
+
+import hashlib
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import httpx2
+from filelock import FileLock, Timeout
+from huggingface_hub import get_hf_file_metadata, get_session, hf_hub_url
+from huggingface_hub.errors import EntryNotFoundError, HfHubHTTPError, OfflineModeIsEnabled
+from huggingface_hub.utils import build_hf_headers, hf_raise_for_status
+
+from app.errors import UserError
+from app.files import cannot_write, in_bytes
+from app.models.hub import Remote
+
+PATIENCE = 30  # seconds of silence from the server
+TRIES = 3  # in a row that bring nothing
+
+
+@dataclass(frozen=True)
+class Fetch:
+    repo: str
+    url: str
+    size: int
+    etag: str
+    target: Path
+
+    @property
+    def partial(self) -> Path:
+        mark = hashlib.sha256(self.etag.encode()).hexdigest()[:12]
+        return self.target.with_name(f"{self.target.name}.{mark}.part")
+
+    @property
+    def left(self) -> int:
+        """Bytes still to come."""
+        if self.target.exists():
+            return 0
+        return max(self.size - (self.partial.stat().st_size if self.partial.exists() else 0), 0)
+
+
+def plan(remotes: list[Remote]) -> list[Fetch]:
+    """Asks the hub about each file, and fetches nothing."""
+    return [_locate(remote) for remote in remotes]
+
+
+def download(fetches: list[Fetch]) -> Iterator[int]:
+    """Yields how many bytes have just arrived, often. To cancel, close the iterator."""
+    for index, fetch in enumerate(fetches):
+        with _explaining(fetch.repo, fetch.target):
+            fetch.target.parent.mkdir(parents=True, exist_ok=True)
+            _check_room(fetch.target.parent, sum(each.left for each in fetches[index:]))
+            with FileLock(f"{fetch.target}.lock", timeout=0):
+                if not fetch.target.exists():
+                    yield from _complete(fetch)
+
+
+def _locate(remote: Remote) -> Fetch:
+    endpoint = os.getenv("HF_ENDPOINT", "").rstrip("/") or None
+    for path in remote.paths:
+        url = hf_hub_url(remote.repo, path, revision=remote.revision, endpoint=endpoint)
+        with _explaining(remote.repo, remote.folder):
+            try:
+                found = get_hf_file_metadata(url, timeout=PATIENCE, endpoint=endpoint)
+            except EntryNotFoundError:
+                continue
+        if found.size is None or not found.etag:
+            raise UserError(f"The hub gave no size or hash for {path}. Is a proxy in the way?")
+        return Fetch(remote.repo, url, found.size, found.etag, remote.folder / path)
+    raise UserError(f"{remote.repo} has no {' or '.join(remote.paths)}.")
+
+
+def _complete(fetch: Fetch) -> Iterator[int]:
+    for stale in set(fetch.target.parent.glob(f"{fetch.target.name}.*.part")) - {fetch.partial}:
+        stale.unlink()
+    fetch.partial.touch()
+    failures = 0
+    while before := fetch.left:
+        try:
+            yield from _receive(fetch)
+        except httpx2.TransportError:
+            if fetch.left >= before and failures == TRIES - 1:
+                raise
+        failures = 0 if fetch.left < before else failures + 1
+        if failures == TRIES:
+            raise UserError(f"The hub stopped short in {fetch.target.name}. Try again later.")
+    if not _is_intact(fetch):
+        fetch.partial.unlink()
+        raise UserError(f"{fetch.target.name} arrived damaged, and was discarded. Try again.")
+    fetch.partial.replace(fetch.target)
+
+
+def _receive(fetch: Fetch) -> Iterator[int]:
+    have = fetch.size - fetch.left
+    headers = build_hf_headers() | {"Accept-Encoding": "identity"}
+    headers |= {"Range": f"bytes={have}-"} if have else {}
+    with get_session().stream("GET", fetch.url, headers=headers, timeout=PATIENCE) as response:
+        hf_raise_for_status(response)
+        resumed = response.status_code == httpx2.codes.PARTIAL_CONTENT
+        with fetch.partial.open("ab" if resumed else "wb") as file:
+            if not resumed:
+                yield -have
+            for chunk in response.iter_bytes():
+                file.write(chunk)
+                file.flush()
+                yield len(chunk)
+                if file.tell() > fetch.size:
+                    return
+
+
+def _is_intact(fetch: Fetch) -> bool:
+    """The hub tags a large file with its SHA-256, and a small one with its git hash."""
+    digests = {64: hashlib.sha256(), 40: hashlib.sha1(b"blob %d\0" % fetch.size)}
+    if digest := digests.get(len(fetch.etag)):
+        with fetch.partial.open("rb") as file:
+            return hashlib.file_digest(file, lambda: digest).hexdigest() == fetch.etag
+    return fetch.partial.stat().st_size == fetch.size
+
+
+def _check_room(folder: Path, needed: int) -> None:
+    if needed > (free := shutil.disk_usage(folder).free):
+        raise UserError(
+            f"The download needs {in_bytes(needed)}, and {folder} has {in_bytes(free)} free. "
+            "Make room, or set ALLAPRIMA_MODELS to a folder on another disk."
+        )
+
+
+@contextmanager
+def _explaining(repo: str, target: Path) -> Iterator[None]:
+    try:
+        yield
+    except Timeout as error:
+        raise UserError(f"Another Allaprima is downloading {repo}. Let it finish.") from error
+    except HfHubHTTPError as error:
+        raise UserError(
+            f"The hub refused {repo} (HTTP {error.response.status_code}). "
+            "Check its name and your access, or try again later."
+        ) from error
+    except (httpx2.HTTPError, OfflineModeIsEnabled) as error:
+        raise UserError(
+            f"The hub cannot be reached ({error or type(error).__name__}). "
+            "Try again when you are online: what has arrived is kept."
+        ) from error
+    except OSError as error:
+        raise cannot_write(target, error) from error

@@ -1,0 +1,36 @@
+"""Files on the model hub, and where their copies are kept."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import quote
+
+
+@dataclass(frozen=True)
+class Remote:
+    repo: str
+    revision: str
+    paths: tuple[str, ...]
+    """The paths in the repository that the file may have, best first."""
+    cache: Path
+
+    @property
+    def folder(self) -> Path:
+        return self.cache / self.repo.replace("/", "--") / quote(self.revision, safe="")
+
+    def find(self) -> Path | None:
+        """Our whole copy, or one that another program left in the hub's cache. Works offline."""
+        if ours := next((self.folder / p for p in self.paths if (self.folder / p).is_file()), None):
+            return ours
+        from huggingface_hub import try_to_load_from_cache
+
+        for path in self.paths:
+            found = try_to_load_from_cache(self.repo, path, os.getenv("HF_HUB_CACHE"), self.revision)
+            if isinstance(found, str):
+                return Path(found)
+        return None
+
+    def stored(self) -> list[Path]:
+        """What we hold of it, whole or in part."""
+        targets = [self.folder / path for path in self.paths]
+        return [file for target in targets for file in target.parent.glob(f"{target.name}*")]

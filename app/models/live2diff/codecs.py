@@ -1,0 +1,46 @@
+"""The networks around the UNet, each as one function of RGB images in [-1, 1]."""
+
+from typing import Any
+
+import torch.nn.functional as F
+from diffusers import AutoencoderKL
+from torch import Tensor, nn
+
+DEPTH_SIDE = 384
+
+
+def stretch(images: Tensor, height: int, width: int) -> Tensor:
+    return F.interpolate(images, (height, width), mode="bilinear")
+
+
+class Encoder(nn.Module):
+    """[B, 3, H, W] -> latents [B, 4, H / 8, W / 8], through TAESD or the full VAE."""
+
+    def __init__(self, vae: Any) -> None:
+        super().__init__()
+        self.vae = vae
+
+    def forward(self, images: Tensor) -> Tensor:
+        [encoded] = self.vae.encode(images, return_dict=False)
+        latents = encoded.mode() if isinstance(self.vae, AutoencoderKL) else encoded
+        return latents * self.vae.config.scaling_factor
+
+
+class Decoder(nn.Module):
+    def __init__(self, vae: Any) -> None:
+        super().__init__()
+        self.vae = vae
+
+    def forward(self, latents: Tensor) -> Tensor:
+        return self.vae.decode(latents / self.vae.config.scaling_factor, return_dict=False)[0]
+
+
+class Midas(nn.Module):
+    """[B, 3, H, W] -> nearness [B, DEPTH_SIDE, DEPTH_SIDE], on a scale of its own."""
+
+    def __init__(self, dpt: Any) -> None:
+        super().__init__()
+        self.dpt = dpt
+
+    def forward(self, images: Tensor) -> Tensor:
+        return self.dpt(stretch(images, DEPTH_SIDE, DEPTH_SIDE)).predicted_depth

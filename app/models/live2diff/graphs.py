@@ -1,0 +1,68 @@
+"""Live2Diff's four networks as graphs for the engines."""
+
+import torch
+from torch import Tensor, nn
+
+from app.models.live2diff.codecs import DEPTH_SIDE, Decoder, Encoder, Midas
+from app.models.live2diff.text import TOKENS
+from app.models.live2diff.timelines import Streaming
+from app.models.live2diff.unet import StreamingUNet
+from app.models.live2diff.window import Slots, slots_at
+from engines import Graph
+
+SHRINK = 8
+"""Pixels to a latent, along each side."""
+MULTIPLE = 64
+"""The UNet halves a latent three times, so a picture's sides are multiples of this."""
+
+
+class StreamStep(nn.Module):
+    """One streaming call, with every tensor as an argument."""
+
+    def __init__(self, unet: StreamingUNet) -> None:
+        super().__init__()
+        self.unet = unet
+
+    def forward(
+        self, sample: Tensor, timesteps: Tensor, depth: Tensor, prompt: Tensor, *window: Tensor
+    ) -> tuple[Tensor, ...]:
+        timeline = Streaming(list(window[3:]), Slots(*window[:3]))
+        return self.unet(sample, timesteps, depth, prompt, timeline), *timeline.caches
+
+
+def unet_graph(unet: StreamingUNet, size: tuple[int, int], steps: int) -> Graph:
+    zeros = next(unet.parameters()).new_zeros
+    latents = steps, 4, size[1] // SHRINK, size[0] // SHRINK
+    inputs = {
+        "sample": zeros(latents),
+        "timesteps": zeros(steps, dtype=torch.float32),
+        "depth": zeros(latents),
+        "prompt": zeros(1, TOKENS, unet.prompt_width),
+    }
+    inputs |= {k: v.to(inputs["sample"].device) for k, v in slots_at(0, steps)._asdict().items()}
+    caches = {
+        f"{'values' if index % 2 else 'keys'}_{index // 2}": zeros(shape)
+        for index, shape in enumerate(unet.cache_shapes(steps, *latents[2:]))
+    }
+    return Graph("unet", StreamStep(unet).eval(), inputs, {"noise": zeros(latents)}, caches)
+
+
+def encoder_graph(vae: nn.Module, size: tuple[int, int]) -> Graph:
+    """Its batch is an image and that image's depth map."""
+    zeros, (width, height) = next(vae.parameters()).new_zeros, size
+    latents = zeros(2, 4, height // SHRINK, width // SHRINK)
+    images = zeros(2, 3, height, width)
+    return Graph("encoder", Encoder(vae).eval(), {"images": images}, {"latents": latents})
+
+
+def decoder_graph(vae: nn.Module, size: tuple[int, int]) -> Graph:
+    zeros, (width, height) = next(vae.parameters()).new_zeros, size
+    latents = zeros(1, 4, height // SHRINK, width // SHRINK)
+    images = zeros(1, 3, height, width)
+    return Graph("decoder", Decoder(vae).eval(), {"latents": latents}, {"images": images})
+
+
+def depth_graph(dpt: nn.Module, size: tuple[int, int]) -> Graph:
+    zeros, (width, height) = next(dpt.parameters()).new_zeros, size
+    images, nearness = zeros(1, 3, height, width), zeros(1, DEPTH_SIDE, DEPTH_SIDE)
+    return Graph("depth", Midas(dpt).eval(), {"images": images}, {"nearness": nearness})

@@ -1,0 +1,114 @@
+"""Builds Live2Diff's networks from a specification's configs, as yet without weights."""
+
+import json
+from collections.abc import Callable
+from dataclasses import dataclass
+from inspect import signature
+from pathlib import Path
+from typing import Any, TypeVar
+
+import torch
+from diffusers import AutoencoderKL, AutoencoderTiny
+from torch import nn
+from transformers import (
+    BitConfig,
+    CLIPTextConfig,
+    CLIPTextModel,
+    CLIPTokenizer,
+    DPTConfig,
+    DPTForDepthEstimation,
+)
+
+from app.errors import UserError
+from app.files import read_text
+from app.models.live2diff.spec import Spec
+from app.models.live2diff.text import inner
+from app.models.live2diff.unet import StreamingUNet
+
+T = TypeVar("T")
+Config = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Networks:
+    unet: StreamingUNet
+    vae: Any
+    """TAESD, or Stable Diffusion's full VAE."""
+    depth: Any
+    text_encoder: Any
+    tokenizer: Any
+
+    def by_name(self) -> dict[str, nn.Module]:
+        text = inner(self.text_encoder)
+        return {"unet": self.unet, "vae": self.vae, "depth": self.depth, "text_encoder": text}
+
+    def allocate(self, device: torch.device) -> None:
+        """The text encoder runs once a prompt, so it leaves the GPU's memory to the others."""
+        for network in (self.unet, self.vae, self.depth):
+            network.to_empty(device=device)
+        self.text_encoder.to_empty(device="cpu")
+
+
+def build_networks(spec: Spec, device: torch.device) -> Networks:
+    """On the meta device, in the types that they will have on `device`."""
+
+    def build(name: str, make: Callable[[Config], nn.Module], on: str = device.type) -> Any:
+        with torch.device("meta"):
+            network = _from_json(spec.files(name)[0], make)
+        dtype = spec.components[name].dtype.replace("auto", "float32" if on == "cpu" else "float16")
+        return nn.Module.to(network, getattr(torch, dtype)).eval().requires_grad_(False)
+
+    vae = build("vae", _full_vae) if "vae" in spec.components else build("taesd", _taesd)
+    vocabulary, merges = spec.files("tokenizer")
+    networks = Networks(
+        unet=build("unet", StreamingUNet),
+        vae=vae,
+        depth=build("depth", _dpt),
+        text_encoder=build("text_encoder", _clip, on="cpu"),
+        tokenizer=_from_json(vocabulary, lambda words: _tokenizer(words, merges)),
+    )
+    if networks.unet.config.cross_attention_dim != networks.text_encoder.config.hidden_size:
+        raise UserError(f"In {spec.name}, the text encoder is not the one that the UNet needs.")
+    return networks
+
+
+def _from_json(path: Path, make: Callable[[Config], T]) -> T:
+    try:
+        return make(dict(json.loads(path.read_bytes())))
+    except Exception as error:
+        reason = " ".join(str(error).split())[:200]
+        raise UserError(f"{path} does not describe what Live2Diff needs: {reason}") from error
+
+
+def _taesd(config: Config) -> nn.Module:
+    return AutoencoderTiny(**_known(AutoencoderTiny, config))
+
+
+def _full_vae(config: Config) -> nn.Module:
+    vae = AutoencoderKL(**_known(AutoencoderKL, config))
+    vae.enable_slicing()
+    vae.enable_tiling()
+    return vae
+
+
+def _clip(config: Config) -> nn.Module:
+    tokens = {"bos_token_id": None, "eos_token_id": 2, "pad_token_id": None}  # only for pooling
+    return CLIPTextModel(CLIPTextConfig(**_known(CLIPTextConfig, config) | tokens))
+
+
+def _dpt(config: Config) -> nn.Module:
+    stages = ["stage1", "stage2", "stage3"]
+    stem = BitConfig(**_known(BitConfig, config["backbone_config"]) | {"out_features": stages})
+    return DPTForDepthEstimation(DPTConfig(**_known(DPTConfig, config) | {"backbone_config": stem}))
+
+
+def _tokenizer(words: Config, merges: Path) -> Any:
+    lines = read_text(merges).splitlines()
+    pairs = [tuple(line.split()) for line in lines if line.strip() and not line.startswith("#version")]
+    return CLIPTokenizer(vocab=words, merges=pairs)
+
+
+def _known(kind: type, config: Config) -> Config:
+    """Sizes and switches only. Other keys can ask transformers to fetch and run code."""
+    names = signature(kind).parameters
+    return {key: value for key, value in config.items() if key in names and key[0] != "_"}

@@ -1,0 +1,104 @@
+"""Fills the networks from their files, strictly, and restyles them in place."""
+
+from collections.abc import Callable, Iterable
+
+import torch
+from torch import Tensor
+
+from app.errors import UserError
+from app.models.live2diff import keys
+from app.models.live2diff.checkpoint import read_checkpoint
+from app.models.live2diff.lora import Change, read_lora
+from app.models.live2diff.motion import sinusoids
+from app.models.live2diff.networks import Networks
+from app.models.live2diff.spec import Spec
+from app.models.live2diff.style import Style, StyleError
+from app.models.tensors import read_tensors
+
+Tensors = dict[str, Tensor]
+Changes = dict[str, list[tuple[float, Change]]]
+# For each component: the network that it fills, and how its keys are brought to that one's.
+FILLS: dict[str, tuple[str, Callable[[Tensors], Tensors]]] = {
+    "unet": ("unet", dict),
+    "motion": ("unet", keys.motion_keys),
+    "text_encoder": ("text_encoder", keys.text_keys),
+    "taesd": ("vae", dict),
+    "vae": ("vae", keys.vae_keys),
+    "depth": ("depth", dict),
+}
+# MiDaS has these layers and never runs them, so its files may hold them or not.
+IDLE = ("depth.dpt.pooler.", "depth.neck.fusion_stage.layers.0.residual_layer1.")
+
+
+class Weights:
+    """Keys are "<network>.<its own key>".
+
+    A weight is always worked out afresh from the files, never by undoing a merge, so one style
+    gives one picture whatever came before it.
+    """
+
+    def __init__(self, spec: Spec, networks: Networks, device: torch.device, style: Style) -> None:
+        """Allocates the networks on `device`, but not before every file has been checked."""
+        self._spec, self._networks = spec, networks
+        self._shapes = {key: tensor.shape for key, tensor in self._targets().items()}
+        sources, changes = self._read(style)
+        networks.allocate(device)
+        self._write(self._shapes, sources, changes)
+        self.style, self._changed = style, set(changes)
+
+    def restyle(self, style: Style) -> None:
+        sources, changes = self._read(style)
+        same_base = style.checkpoint == self.style.checkpoint
+        self._write({*changes, *self._changed} if same_base else self._shapes, sources, changes)
+        self.style, self._changed = style, set(changes)
+
+    def _targets(self) -> Tensors:
+        return {
+            f"{name}.{key}": tensor
+            for name, network in self._networks.by_name().items()
+            for key, tensor in network.state_dict().items()
+        }
+
+    @torch.no_grad()
+    def _write(self, which: Iterable[str], sources: Tensors, changes: Changes) -> None:
+        targets = self._targets()
+        for key in which:
+            target, value = targets[key], sources[key]
+            for scale, change in changes.get(key, ()):
+                delta = change.delta(target.device).view(target.shape)
+                value = value.to(target.device).float() + scale * delta
+            target.copy_(value)
+
+    def _read(self, style: Style) -> tuple[Tensors, Changes]:
+        sources, changes = self._base(), Changes()
+        merges = [(read_lora(self._spec.files("lcm_lora")[0], self._shapes), 1.0, False)]
+        try:
+            if style.checkpoint:
+                vae = self._networks.vae.config if "vae" in self._spec.components else None
+                unet = self._networks.unet.config
+                sources |= read_checkpoint(style.checkpoint, self._shapes, unet, vae)
+            for lora in style.loras:
+                merges.append((read_lora(lora.path, self._shapes), lora.weight, style.ignore_alpha))
+        except UserError as error:
+            raise StyleError(str(error)) from error
+        for read, weight, unscaled in merges:
+            for key, change in read.items():
+                changes.setdefault(key, []).append((weight * (1 if unscaled else change.scale), change))
+        return sources, changes
+
+    def _base(self) -> Tensors:
+        shapes = self._shapes
+        found = {k: sinusoids(shape[-1]) for k, shape in shapes.items() if k.endswith(".pe")}
+        found |= {k: torch.zeros(shape) for k, shape in shapes.items() if k.startswith(IDLE)}
+        autoencoder = "vae" if "vae" in self._spec.components else "taesd"
+        for component in ("unet", "motion", "text_encoder", autoencoder, "depth"):
+            path, (network, rename) = self._spec.files(component)[-1], FILLS[component]
+            tensors = {f"{network}.{k}": v for k, v in rename(read_tensors(path)).items()}
+            found |= {key: tensor for key, tensor in tensors.items() if not key.startswith(IDLE)}
+            held = {key: tensor for key, tensor in found.items() if key.startswith(network)}
+            wanted = {key: shape for key, shape in shapes.items() if key.startswith(network)}
+            if component == "unet":  # the motion file brings the rest
+                wanted = {k: v for k, v in wanted.items() if k in held or not keys.is_motion(k)}
+            if fault := keys.misfit(held, wanted):
+                raise UserError(f"{path} does not fit the model: {fault}.")
+        return found
