@@ -2,8 +2,9 @@
 
 from app.errors import UserError
 from app.media.frame import Frame
+from app.models.live2diff.style import Lora, Style
 from app.pipeline.controls import Controls
 from app.pipeline.loading import load_stylizer
 from app.pipeline.stylizer import Stylizer
 
-__all__ = ["Controls", "Frame", "Stylizer", "UserError", "load_stylizer"]
+__all__ = ["Controls", "Frame", "Lora", "Style", "Stylizer", "UserError", "load_stylizer"]

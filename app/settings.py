@@ -2,13 +2,17 @@
 
 import json
 from contextlib import suppress
+from dataclasses import fields
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 
+from app.errors import UserError
 from app.files import cannot_write, read_text, replacing, unused
+from app.models.live2diff.style import Lora, Style
 from app.pipeline.controls import LONGEST_PROMPT, Controls
+from app.pipeline.setup import Setup
 
 VERSION = 1
 
@@ -17,26 +21,43 @@ Share = Annotated[float, Field(ge=0, le=1)]
 
 
 class Settings(BaseModel):
-    model_config = ConfigDict(validate_assignment=True)
-
     source: str = ""
     """As `--source` takes it, with cameras by name. Empty means the first camera."""
     prompt: Prompt = Controls.prompt
     second_prompt: Prompt = Controls.second_prompt
     blend: Share = Controls.blend
-    strength: Share = Controls.strength
+    strength: Share | None = Controls.strength
     mirror: bool = False
     compare: bool = False
     divider: Share = 0.5
     geometry: str = ""
 
+    model: str = Setup.model
+    steps: int = Setup.steps
+    checkpoint: Path | None = None
+    loras: tuple[Lora, ...] = ()
+    ignore_alpha: bool = Style.ignore_alpha
+    clip_skip: int = Style.clip_skip
+    template: Prompt = Controls.template
+    seed: int = Controls.seed
+    rewarm: bool = Controls.rewarm
+    skip_still: bool = Controls.skip_still
+    depth_every: int = Controls.depth_every
+    smooth_depth: bool = Controls.smooth_depth
+
     def controls(self) -> Controls:
-        return Controls(
-            prompt=self.prompt,
-            second_prompt=self.second_prompt,
-            blend=self.blend,
-            strength=self.strength,
-        )
+        return Controls(**self._for(Controls))
+
+    def setup(self) -> Setup:
+        return Setup(model=self.model, steps=self.steps, style=Style(**self._for(Style)), live=True)
+
+    def holding(self, setup: Setup, controls: Controls, **others: Any) -> "Settings":
+        """A copy that remembers these."""
+        chosen = {"model": setup.model, "steps": setup.steps} | vars(setup.style) | vars(controls)
+        return self.model_copy(update=chosen | others)
+
+    def _for(self, kind: Any) -> dict[str, Any]:
+        return {field.name: getattr(self, field.name) for field in fields(kind)}
 
 
 class SettingsFile:
@@ -66,7 +87,11 @@ class SettingsFile:
                 faults.append(f'"{key}" is not a setting')
                 continue
             try:
-                setattr(settings, key, value)
+                tried = Settings.model_validate(dict(settings) | {key: value})
+                tried.setup(), tried.controls()  # which check their own limits
+                settings = tried
+            except UserError as error:
+                faults.append(f'"{key}": {str(error).rstrip(".").lower()}')
             except ValidationError as error:
                 faults.append(f'"{key}": {error.errors()[0]["msg"].lower()}')
         if faults and self._ours:
@@ -96,7 +121,8 @@ class SettingsFile:
         if self._ours:
             self.path.parent.mkdir(parents=True, exist_ok=True)
             with replacing(self.path) as draft:
-                draft.write_text(json.dumps({"version": VERSION} | settings.model_dump(), indent=2))
+                stored = {"version": VERSION} | settings.model_dump(mode="json")
+                draft.write_text(json.dumps(stored, indent=2))
 
     def _leave_alone(self, why: str) -> None:
         self._ours = False

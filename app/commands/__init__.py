@@ -8,6 +8,7 @@ from app.commands.bench import bench
 from app.commands.convert import convert
 from app.commands.doctor import doctor
 from app.commands.looks import looks
+from app.commands.models import models
 from app.commands.window import window
 from app.console import console
 from app.errors import UserError
@@ -21,6 +22,7 @@ cli = typer.Typer(
 cli.callback(invoke_without_command=True)(window)
 for command in (convert, looks, bench, doctor):
     cli.command()(command)
+cli.add_typer(models, name="models")
 
 
 def main() -> None:

@@ -10,33 +10,30 @@ from app.commands import options
 from app.console import console
 from app.errors import UserError
 from app.media.sizes import Size
-from app.pipeline.controls import Controls
-from app.pipeline.loading import load_stylizer
+from app.pipeline.loading import load
+from app.pipeline.setup import Setup
 
+USUAL = Size(640, 360)
 LARGEST = Size(1920, 1080)  # past this the baseline needs many gigabytes
 
 
+@options.painting
 def bench(
-    prompt: options.Prompt = None,
-    strength: options.Strength = None,
-    size: options.SizeText = "640x360",
+    asked: options.Asked,
     frames: Annotated[int, Option(min=1, max=100_000, help="How many frames to time.")] = 200,
-    model: options.Model = "auto",
-    backend: options.Backend = "auto",
     as_json: options.Json = False,
 ) -> None:
     """Time the painting of moving frames, beside a classic style network."""
-    painted_size = options.check_loadable(model, backend, size)
-    assert painted_size is not None
+    setup, controls = asked.setup(Setup(model="pocket", size=USUAL)), asked.controls()
+    painted_size = setup.size or USUAL
     if painted_size.area > LARGEST.area:
         raise UserError(
             f"{painted_size} is too large to bench. The limit is the area of {LARGEST}."
         )
-    controls = Controls(**options.given(prompt=prompt, strength=strength))
-    options.check_prompts(controls)
+    options.check_prompts(controls, setup)
     from app.pipeline.benchmark import measure
 
-    stylizer = load_stylizer(model, backend=backend, size=painted_size)
+    stylizer = load(setup)
     console.print(stylizer.note or f"Timing {stylizer.model} at {painted_size}…")
     result = measure(stylizer, controls, painted_size, frames)
     if as_json:

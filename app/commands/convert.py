@@ -1,5 +1,6 @@
 """allaprima convert"""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -12,33 +13,24 @@ from app.errors import UserError
 from app.files import check_writable
 from app.media.pictures import is_picture
 from app.media.sizes import Size
-from app.pipeline.controls import Controls
-from app.pipeline.loading import load_stylizer
+from app.pipeline.loading import load
 
 
+@options.painting
 def convert(
     source: Annotated[Path, Argument(metavar="IN", help="A video or a picture.")],
     target: Annotated[
         Path, Argument(metavar="OUT", help=".mp4, .mov, lossless .mkv, .png or .jpg")
     ],
-    prompt: options.Prompt = None,
-    second_prompt: options.SecondPrompt = None,
-    blend: options.Blend = None,
-    strength: options.Strength = None,
-    size: options.SizeText = None,
-    model: options.Model = "auto",
-    backend: options.Backend = "auto",
+    asked: options.Asked,
 ) -> None:
     """Paint a file, keeping every frame, its timing and its sound."""
     from app.media.reader import Reader
     from app.media.writer import check_video_name
     from app.pipeline import conversion
 
-    asked_size = options.check_loadable(model, backend, size)
-    controls = Controls(
-        **options.given(prompt=prompt, second_prompt=second_prompt, blend=blend, strength=strength)
-    )
-    options.check_prompts(controls)
+    setup, controls = asked.setup(), asked.controls()
+    options.check_prompts(controls, setup)
     if not is_picture(target):
         check_video_name(target)
     check_writable(target)
@@ -47,17 +39,23 @@ def convert(
     if target.exists() and target.samefile(source):
         raise UserError(f"{target} is the input. Choose another name for the output.")
 
-    stylizer = load_stylizer(model, backend=backend, size=_size(own_size, asked_size, target))
+    size = _size(own_size, setup.size, target)
+    stylizer = load(replace(setup, size=setup.size and size))
     if stylizer.note:
         console.print(stylizer.note)
     columns = "Painting", BarColumn(), TaskProgressColumn(), TimeRemainingColumn()
     with Progress(*columns, console=console) as progress:
         task = progress.add_task("", total=duration or None)
         frames = conversion.convert(
-            source, target, stylizer, controls, lambda done: progress.update(task, completed=done)
+            source,
+            target,
+            stylizer,
+            controls,
+            size,
+            lambda done: progress.update(task, completed=done),
         )
         progress.update(task, total=1, completed=1)
-    console.print(f"Painted {frames} frame{'s' * (frames != 1)} at {stylizer.size}.")
+    console.print(f"Painted {frames} frame{'s' * (frames != 1)} at {size} with {stylizer.model}.")
     print(target)
 
 

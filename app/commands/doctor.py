@@ -13,6 +13,7 @@ from app.desktop import check_desktop
 from app.errors import UserError
 from app.launcher.gpu import find_gpus, plan_for
 from app.media.camera import list_cameras
+from app.models.live2diff.spec import published
 from app.pipeline.loading import import_fault
 
 SET_UP = 'Run "python main.py setup" in a checkout, or install Allaprima again.'
@@ -91,6 +92,10 @@ def _models() -> Iterator[Finding]:
         yield Finding("pocket", f"{len(load_pocket(WEIGHTS)[1])} looks")
     except (UserError, ImportError, OSError) as error:
         yield Finding("pocket", str(error), False, SET_UP)
+    if published().needing(full_vae=False).missing():
+        yield Finding("live2diff", "not downloaded", False, 'Run "allaprima models download".')
+    else:
+        yield Finding("live2diff", "downloaded")
 
 
 def _folders() -> Iterator[Finding]:
@@ -98,6 +103,7 @@ def _folders() -> Iterator[Finding]:
         folders.settings_file,
         folders.recordings,
         folders.snapshots,
+        folders.models,
         folders.engine_cache,
     ):
         yield Finding(place.__name__.replace("_", " "), str(place()))

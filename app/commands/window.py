@@ -1,7 +1,5 @@
 """allaprima"""
 
-from dataclasses import asdict, replace
-from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -15,14 +13,14 @@ from app.errors import UserError
 from app.files import check_writable, unused
 from app.media.pictures import check_picture_name
 from app.media.sources import parse_source
-from app.pipeline.controls import Controls
-from app.pipeline.loading import load_stylizer
 
 LONGEST_DURATION = 7 * 24 * 3600
 
 
+@options.painting
 def window(
     context: typer.Context,
+    asked: options.Asked,
     source: Annotated[
         str | None, Option(metavar="camera:N|camera:NAME|FILE|demo", help="What to paint.")
     ] = None,
@@ -34,47 +32,36 @@ def window(
         Path | None,
         Option(metavar="OUT", help="Save the first frame, or with --duration the last."),
     ] = None,
-    prompt: options.Prompt = None,
-    second_prompt: options.SecondPrompt = None,
-    blend: options.Blend = None,
-    strength: options.Strength = None,
     mirror: Annotated[bool | None, Option(help="Flip the preview.")] = None,
     compare: Annotated[bool | None, Option(help="Show the before/after divider.")] = None,
-    size: options.SizeText = None,
-    model: options.Model = "auto",
-    backend: options.Backend = "auto",
 ) -> None:
     """Repaints a camera live. With no command, opens the window as you last left it."""
     if command := context.invoked_subcommand:
-        if any(value not in (None, "auto") for value in context.params.values()):
+        if any(value not in (None, (), []) for value in context.params.values()):
             raise UserError(f'Put the options after the command: "allaprima {command} …".')
         return
     from app.settings import SettingsFile
 
-    painted_size = options.check_loadable(model, backend, size)
-    steering = options.given(
-        prompt=prompt, second_prompt=second_prompt, blend=blend, strength=strength
-    )
-    asked = Controls(**steering)
+    file = SettingsFile(folders.settings_file())
+    settings = file.load()
+    setup, controls = asked.setup(settings.setup()), asked.controls(settings.controls())
+    if asked.model:
+        setup.spec()  # refuses one that is not there
     if duration is not None:
         if not 0 < duration <= LONGEST_DURATION:
             raise UserError(f"The duration must be above 0 and at most a week, not {duration} s.")
-        options.check_prompts(asked)  # nobody will be there to read the window's hint
+        options.check_prompts(
+            asked.controls(), setup
+        )  # nobody will be there to read the window's hint
     record, snapshot = _recording(record), _snapshot(snapshot)
     opened = None if source is None else parse_source(source)
     check_desktop()
 
-    file = SettingsFile(folders.settings_file())
-    settings = file.load()
-    kept = settings.controls() if prompt is None else replace(settings.controls(), second_prompt="")
-    changes = asdict(kept) | steering | options.given(mirror=mirror, compare=compare)
-
     from app.ui.errand import Errand
     from app.ui.launch import launch
 
-    load = partial(load_stylizer, model, backend=backend, size=painted_size)
-    errand = Errand(record, snapshot, duration)
-    for path in launch(load, opened, settings.model_copy(update=changes), file, errand):
+    settings = settings.holding(setup, controls, **options.given(mirror=mirror, compare=compare))
+    for path in launch(setup, opened, settings, file, Errand(record, snapshot, duration)):
         print(path)
 
 

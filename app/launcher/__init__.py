@@ -18,7 +18,7 @@ CHECKS = (
     ("-c", "from importlinter.cli import lint_imports_command as lint; lint()"),
     ("-m", "pytest"),
 )
-BENCH_NEEDS = ("cv2", "platformdirs", "rich", "safetensors", "torch", "typer")
+BENCH_NEEDS = ("cv2", "platformdirs", "pydantic", "rich", "safetensors", "torch", "typer")
 
 
 def start(arguments: list[str]) -> None:

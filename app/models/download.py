@@ -7,7 +7,7 @@ partial file, so those are kept here, named after the hash that they are meant t
 import hashlib
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -52,7 +52,7 @@ def plan(remotes: list[Remote]) -> list[Fetch]:
     return [_locate(remote) for remote in remotes]
 
 
-def download(fetches: list[Fetch]) -> Iterator[int]:
+def download(fetches: list[Fetch]) -> Generator[int]:
     """Yields how many bytes have just arrived, often. To cancel, close the iterator."""
     for index, fetch in enumerate(fetches):
         with _explaining(fetch.repo, fetch.target):

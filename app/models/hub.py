@@ -25,7 +25,9 @@ class Remote:
         from huggingface_hub import try_to_load_from_cache
 
         for path in self.paths:
-            found = try_to_load_from_cache(self.repo, path, os.getenv("HF_HUB_CACHE"), self.revision)
+            found = try_to_load_from_cache(
+                self.repo, path, os.getenv("HF_HUB_CACHE"), self.revision
+            )
             if isinstance(found, str):
                 return Path(found)
         return None

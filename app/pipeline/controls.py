@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from app.errors import UserError
 
 LONGEST_PROMPT = 1000
-DEFAULT_PROMPT = "swirl"
+DEFAULT_PROMPT = "a swirling post-impressionist painting"
+RANGES = {"blend": (0, 1), "strength": (0, 1), "seed": (0, 2**31 - 1), "depth_every": (1, 30)}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -14,12 +15,32 @@ class Controls:
     second_prompt: str = ""
     blend: float = 0.5
     """0 is all `prompt`, 1 all `second_prompt`. It has no effect without a second prompt."""
-    strength: float = 1.0
-    """0 is the source picture, 1 the full look."""
+    strength: float | None = None
+    """0 is the source picture, 1 the most that the model does. None is the model's usual."""
+
+    # The rest are Live2Diff's.
+    template: str = ""
+    """Words around each prompt, which goes where {} is, or else after them."""
+    seed: int = 2
+    rewarm: bool = True
+    """Warm up again once a change has settled, so that nothing of the old style stays."""
+    skip_still: bool = False
+    """Repeat the last painting while nothing moves."""
+    depth_every: int = 1
+    smooth_depth: bool = False
+    """Let the depth map's range follow the scene slowly, not frame by frame."""
 
     def __post_init__(self) -> None:
-        for name in ("blend", "strength"):
-            if not 0 <= (value := getattr(self, name)) <= 1:
-                raise UserError(f"The {name} must be from 0 to 1, not {value}.")
-        if max(len(self.prompt), len(self.second_prompt)) > LONGEST_PROMPT:
+        for name, (least, most) in RANGES.items():
+            if (value := getattr(self, name)) is not None and not least <= value <= most:
+                what = name.replace("_every", " interval")
+                raise UserError(f"The {what} must be from {least} to {most}, not {value}.")
+        if max(map(len, (self.prompt, self.second_prompt, self.template))) > LONGEST_PROMPT:
             raise UserError(f"The prompt is too long. The limit is {LONGEST_PROMPT} characters.")
+
+    def prompts(self) -> tuple[str, ...]:
+        """The prompt and any second one, each in the template."""
+        template = self.template.strip() or "{}"
+        template += "" if "{}" in template else ", {}"
+        texts = self.prompt, *[self.second_prompt] * bool(self.second_prompt.strip())
+        return tuple(template.replace("{}", text.strip()) for text in texts)

@@ -13,6 +13,7 @@ from app.files import cannot_write, replacing
 from app.media.frame import Frame
 from app.media.pictures import is_picture, save_picture
 from app.media.reader import Reader, open_file
+from app.media.sizes import Size, fill
 from app.media.soundtrack import Soundtrack
 from app.media.writer import Writer
 from app.pipeline.controls import Controls
@@ -26,11 +27,13 @@ def convert(
     target: Path,
     stylizer: Stylizer,
     controls: Controls,
+    size: Size,
     progress: Callable[[float], None],
 ) -> int:
     """Returns the number of frames. `progress` is told how many seconds are done."""
     with Reader(source) as reader, ThreadPoolExecutor(1, "decoder") as decoder:
-        painted = _painted(_ahead(reader.frames(), decoder), stylizer, controls)
+        frames = (Frame(fill(frame.pixels, size), frame.time) for frame in reader.frames())
+        painted = _painted(_ahead(frames, decoder), stylizer, controls)
         if is_picture(target):
             first = next(painted)
             if next(painted, None):

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from app.arrays import Pixels
+from app.models.live2diff.spec import Spec
+from app.models.live2diff.style import Style
 
 
 @dataclass(frozen=True)
@@ -12,6 +14,9 @@ class Loaded:
     model: str
     backend: str
     note: str
+    default_strength: float
+    standing_in: bool
+    """Whether the model that was asked for is still loading."""
 
 
 @dataclass(frozen=True)
@@ -45,6 +50,16 @@ class PaintingFailed(Failed):
 
 class SavingFailed(Failed):
     pass
+
+
+@dataclass(frozen=True)
+class StyleRefused(Failed):
+    kept: Style
+
+
+@dataclass(frozen=True)
+class WeightsMissing(Failed):
+    spec: Spec
 
 
 Event = Loaded | Painted | Thumbnail | Saved | Failed

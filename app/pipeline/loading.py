@@ -1,35 +1,58 @@
-"""Chooses a model and a backend, and loads them. Importing this does not import torch."""
+"""Loads the model and the backend that were chosen. Importing this does not import torch."""
 
 from importlib import import_module
+from os import PathLike, fspath
 
-from app.errors import UserError
-from app.media.sizes import Size, parse_size
+from app.media.sizes import parse_size
+from app.models.live2diff.style import Style
+from app.pipeline.setup import Setup
 from app.pipeline.stylizer import Stylizer
-
-MODELS = ("auto", "pocket")
-BACKENDS = ("auto", "onnxruntime", "torch")
 
 
 def load_stylizer(
-    model: str = "auto", *, backend: str = "auto", size: tuple[int, int] | None = None
+    model: str | PathLike[str] = "auto",
+    *,
+    backend: str = "auto",
+    size: tuple[int, int] | None = None,
+    devices: str = "auto",
+    steps: int = 2,
+    full_vae: bool = False,
+    style: Style | None = None,
 ) -> Stylizer:
-    """`size` is (width, height) of the painted frames; by default each keeps its own."""
-    check_choice("model", model, MODELS)
-    backend = check_choice("backend", backend, BACKENDS)
-    painted: Size | None = parse_size(f"{size[0]}x{size[1]}") if size else None
+    """`size` is (width, height) of the painted frames; by default each keeps its own.
+
+    The arguments after it are for Live2Diff.
+    """
+    setup = Setup(
+        model=fspath(model),
+        backend=backend,
+        size=parse_size(f"{size[0]}x{size[1]}") if size else None,
+        devices=devices,
+        steps=steps,
+        full_vae=full_vae,
+        style=style or Style(),
+    )
+    return load(setup)
+
+
+def load(setup: Setup) -> Stylizer:
+    if (spec := setup.spec()) is None:
+        return load_pocket(setup)
+    spec.check()
+    from app.pipeline.diffusion.loading import load_live2diff
+
+    return load_live2diff(spec, setup)
+
+
+def load_pocket(setup: Setup) -> Stylizer:
     from app.pipeline.pocket import PocketStylizer
 
-    fault = import_fault("onnxruntime") if backend != "torch" else None
-    stylizer = PocketStylizer("torch" if backend == "torch" or fault else "onnxruntime", painted)
+    fault = import_fault("onnxruntime") if setup.backend != "torch" else None
+    backend = "torch" if setup.backend == "torch" or fault else "onnxruntime"
+    stylizer = PocketStylizer(backend, setup.size)
     if fault:
         stylizer.note = f"Painting on torch, which is slower: ONNX Runtime did not load ({fault})."
     return stylizer
-
-
-def check_choice(kind: str, choice: str, known: tuple[str, ...]) -> str:
-    if choice.lower() not in known:
-        raise UserError(f'There is no {kind} "{choice}". Choose from {", ".join(known)}.')
-    return choice.lower()
 
 
 def import_fault(module: str) -> str | None:

@@ -16,23 +16,20 @@ AREA = 640 * 360
 
 
 class PocketStylizer(Stylizer):
-    model = "Pocket"
+    model, default_strength = "Pocket", 1.0
 
     def __init__(self, backend: str, size: Size | None = None) -> None:
         super().__init__(size)
         self.backend = backend
         self._easel = Easel(backend)
-        self._stabiliser, self._source_stabiliser, self._levels = (
-            Stabiliser(),
-            Stabiliser(),
-            Levels(),
-        )
+        self._stabiliser, self._source_stabiliser = Stabiliser(), Stabiliser()
+        self._levels = Levels()
         self._first: tuple[str, ...] = looks_in(DEFAULT_PROMPT)
         self._second: tuple[str, ...] = ()
 
     def push(self, frame: Frame, controls: Controls) -> list[Frame]:
-        source, mix = self._framed(frame), self._mix(controls)
-        if controls.strength == 0:
+        source, mix, strength = self._framed(frame), self._mix(controls), self._strength(controls)
+        if strength == 0:
             self.reset()
             return [Frame(source, frame.time, source)]
         size = size_of(source)
@@ -40,14 +37,15 @@ class PocketStylizer(Stylizer):
         if self._stabiliser.cut:
             self._levels.reset()
         painting = enlarge_crisply(self._easel.paint(self._levels(steady), mix), size)
-        if controls.strength < 1:
+        if strength < 1:
             under = steady if size_of(steady) == size else self._source_stabiliser(source)
-            painting = cv2.addWeighted(painting, controls.strength, under, 1 - controls.strength, 0)
+            painting = cv2.addWeighted(painting, strength, under, 1 - strength, 0)
         else:
             self._source_stabiliser.reset()
         return [Frame(painting, frame.time, source)]
 
     def flush(self) -> list[Frame]:
+        self.reset()
         return []
 
     def reset(self) -> None:

@@ -1,6 +1,5 @@
 """A live sitting: source -> worker -> screen and recorder. It knows nothing of the window."""
 
-from collections.abc import Callable
 from datetime import datetime
 from pathlib import Path
 
@@ -14,17 +13,15 @@ from app.media.sources import Source
 from app.pipeline.capture import Capture
 from app.pipeline.controls import Controls
 from app.pipeline.events import Listener, Painted, Saved, SavingFailed
+from app.pipeline.setup import Setup
 from app.pipeline.slot import Slot
-from app.pipeline.stylizer import Stylizer
 from app.pipeline.worker import Worker
 
 
 class Studio:
     """Call its methods from one thread. `listener` is called from any."""
 
-    def __init__(
-        self, load: Callable[[], Stylizer], controls: Controls, listener: Listener
-    ) -> None:
+    def __init__(self, setup: Setup, controls: Controls, listener: Listener) -> None:
         self.screen = Slot[Frame]()
         self.take: Recorder | None = None
         """The recording in progress."""
@@ -32,7 +29,7 @@ class Studio:
         self._latest: Frame | None = None
         self._capture: Capture | None = None
         self._unfinished: set[Recorder] = set()
-        self.worker = Worker(load, controls, self._deliver, listener)
+        self.worker = Worker(setup, controls, self._deliver, listener)
 
     def watch(self, source: Source) -> None:
         self._capture = Capture(source, self.worker.offer, self._listener, after=self._capture)

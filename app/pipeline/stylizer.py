@@ -8,6 +8,7 @@ from app.arrays import Pixels
 from app.errors import UserError
 from app.media.frame import Frame
 from app.media.sizes import LONGEST_SIDE, Size, fill, size_of
+from app.models.live2diff.style import Style, StyleError
 from app.pipeline.controls import Controls
 
 
@@ -20,6 +21,7 @@ class Stylizer(ABC):
 
     model: str
     backend: str
+    default_strength: float
     note: str = ""
     """Why the model or backend is not the one asked for."""
 
@@ -32,11 +34,18 @@ class Stylizer(ABC):
 
     @abstractmethod
     def flush(self) -> list[Frame]:
-        """Paint and return the frames still held back."""
+        """End the stream: paint and return the frames still held back."""
 
     @abstractmethod
     def reset(self) -> None:
         """Forget earlier frames: the next one starts a new stream."""
+
+    def restyle(self, style: Style) -> None:
+        """Change the checkpoint and LoRAs. If this raises UserError, the old style stays."""
+        raise StyleError(f"{self.model} takes no checkpoint or LoRA. Those are for Live2Diff.")
+
+    def _strength(self, controls: Controls) -> float:
+        return self.default_strength if controls.strength is None else controls.strength
 
     def _framed(self, frame: Frame) -> Pixels:
         """The frame's pixels, checked, at the size to be painted."""

@@ -1,31 +1,31 @@
-"""The thread that loads a model and paints. All inference happens here."""
+"""The thread that paints. All inference on frames happens here."""
 
 import threading
 from collections.abc import Callable
+from contextlib import closing
 
 from app.errors import explain
 from app.media.frame import Frame
 from app.media.sizes import fill
 from app.pipeline.controls import Controls
-from app.pipeline.events import Listener, Loaded, PaintingFailed, Thumbnail
+from app.pipeline.events import Listener, PaintingFailed, Thumbnail
+from app.pipeline.roster import Roster
+from app.pipeline.setup import Setup
 from app.pipeline.slot import Slot
-from app.pipeline.stylizer import Stylizer
 
 
 class Worker:
+    """Replace `setup` or `controls` from any thread. They are read once a frame."""
+
     def __init__(
-        self,
-        load: Callable[[], Stylizer],
-        controls: Controls,
-        deliver: Callable[[Frame], None],
-        listener: Listener,
+        self, setup: Setup, controls: Controls, deliver: Callable[[Frame], None], listener: Listener
     ) -> None:
-        self.controls = controls
-        """Replace it from any thread. It is read once a frame."""
+        self.setup, self.controls = setup, controls
         self.dropped = 0
         """Frames that a newer one displaced, since painting began."""
-        self._load, self._deliver, self._listener = load, deliver, listener
+        self._deliver, self._listener = deliver, listener
         self._inbox = Slot[tuple[object, Frame]]()
+        self._showing: tuple[object, str] | None = None  # the last frame's stream and model
         self._painting = False
         self._thread = threading.Thread(target=self._run, name="worker")
         self._thread.start()
@@ -41,27 +41,32 @@ class Worker:
 
     def _run(self) -> None:
         try:
-            self._paint(self._load())
+            from app.pipeline.thumbnails import Thumbnails  # it imports torch, so not before now
+
+            with closing(Roster(self.setup, self._listener)) as roster:
+                self._thumbnails = Thumbnails(roster.pocket.backend)
+                while offered := self._inbox.take():
+                    self._paint(roster, *offered)
+                    self._painting = True
         except Exception as error:  # noqa: BLE001 - the end of a thread: nobody else would hear of it
             self._listener(PaintingFailed(explain(error, "Painting")))
         self._painting = False
 
-    def _paint(self, stylizer: Stylizer) -> None:
-        from app.pipeline.thumbnails import Thumbnails  # it imports torch, so not before now
-
-        thumbnails = Thumbnails(stylizer.backend)
-        self._listener(Loaded(stylizer.model, stylizer.backend, stylizer.note))
-        current = None
-        while offered := self._inbox.take():
-            stream, frame = offered
-            if stream is not current:
-                current = stream
-                stylizer.reset()
-                thumbnails.reset()
-            if stylizer.size is None:
-                frame = Frame(fill(frame.pixels, frame.size.at_most_hd()), frame.time)
+    def _paint(self, roster: Roster, stream: object, frame: Frame) -> None:
+        stylizer = roster.stylizer_for(self.setup)
+        if self._showing != (stream, stylizer.model):
+            self._showing = stream, stylizer.model
+            stylizer.reset()
+            self._thumbnails.reset()
+        if stylizer.size is None:
+            frame = Frame(fill(frame.pixels, frame.size.at_most_hd()), frame.time)
+        try:
             for painted in stylizer.push(frame, self.controls):
                 self._deliver(painted)
-            for look, pixels in thumbnails.update(frame.pixels):
+        except Exception as error:
+            if stylizer is roster.pocket:
+                raise
+            roster.dismiss(PaintingFailed(explain(error, "Painting with Live2Diff")))
+        if stylizer is roster.pocket:
+            for look, pixels in self._thumbnails.update(frame.pixels):
                 self._listener(Thumbnail(look, pixels))
-            self._painting = True

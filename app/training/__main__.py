@@ -19,7 +19,7 @@ from app.training.painters import PAINTERS
 def main(
     photos: Annotated[Path, typer.Argument(exists=True, file_okay=False, help="Photographs.")],
     run: Annotated[Path, typer.Argument(help="A folder for the work. Name it again to resume.")],
-    steps: Annotated[int, typer.Option(min=1)] = 12_000,
+    steps: Annotated[int, typer.Option(min=1)] = 6000,
     canvases: Annotated[int, typer.Option(min=1, help="Each holds 40 scenes, 28 MB.")] = 75,
     fuse: Annotated[bool, typer.Option(help="Twice as fast; needs a C++ compiler.")] = False,
 ) -> None:

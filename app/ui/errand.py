@@ -17,20 +17,26 @@ class Errand:
 
 
 class ErrandRunner(QObject):
-    """Starts at the first painted frame. With a duration nobody is watching, so a fault ends it."""
+    """Starts at the first frame of the model asked for.
+
+    With a duration nobody is watching, so a fault ends it.
+    """
 
     def __init__(self, window: Window, errand: Errand) -> None:
         super().__init__(window)
         self.saved: list[Path] = []
         self.fault = ""
         self._window, self._errand = window, errand
-        self._started = False
+        self._loaded = self._started = False
         window.happened.connect(self._hear, Qt.ConnectionType.QueuedConnection)
 
     def _hear(self, event: events.Event) -> None:
         match event:
-            case events.Painted() if not self._started and self._window.isVisible():
-                self._start()
+            case events.Loaded(standing_in=standing_in):
+                self._loaded = not standing_in
+            case events.Painted() if self._loaded and not self._started:
+                if self._window.isVisible():
+                    self._start()
             case events.Saved(path):
                 self.saved.append(path)
             case events.Failed(message) if self._errand.duration is not None:

@@ -2,7 +2,6 @@
 
 import os
 import signal
-from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtCore import QMessageLogContext, QtMsgType, qInstallMessageHandler
@@ -11,7 +10,7 @@ from PySide6.QtWidgets import QApplication
 from app.console import console
 from app.errors import UserError
 from app.media.sources import Source, first_source
-from app.pipeline.stylizer import Stylizer
+from app.pipeline.setup import Setup
 from app.settings import Settings, SettingsFile
 from app.ui.errand import Errand, ErrandRunner
 from app.ui.memory import Memory
@@ -20,7 +19,7 @@ from app.ui.window import Window
 
 
 def launch(
-    load: Callable[[], Stylizer],
+    setup: Setup,
     source: Source | None,
     settings: Settings,
     file: SettingsFile,
@@ -28,7 +27,7 @@ def launch(
 ) -> list[Path]:
     """Returns the files that were saved. A run with a duration leaves the settings as they were."""
     application = _application()
-    window = Window(load, settings)
+    window = Window(setup, settings)
     try:
         runner = ErrandRunner(window, errand)
         memory = Memory(window, file) if errand.duration is None else None

@@ -5,7 +5,6 @@ from PySide6.QtGui import QBrush, QGuiApplication, QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractButton, QFrame, QHBoxLayout, QSizePolicy
 
 from app.arrays import Pixels
-from app.models.pocket.looks import LOOKS, Look
 from app.ui.parts import bind, to_image
 from app.ui.theme import colour
 
@@ -13,18 +12,18 @@ CARD = QSize(118, 74)
 
 
 class LookCard(QAbstractButton):
-    def __init__(self, look: Look, keys: str) -> None:
+    def __init__(self, name: str, description: str, keys: str) -> None:
         super().__init__()
         self.image: QImage | None = None
         self.in_use = False
-        self.setText(look.title)
+        self.setText(name.capitalize())
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setAttribute(Qt.WidgetAttribute.WA_Hover)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self.setMinimumWidth(56)
         self.setMaximumWidth(CARD.width() * 5 // 4)
-        bind(self, f"{look.description}. Shift-click to blend it in", keys)
+        bind(self, f"{description}. Shift-click to blend it in", keys)
 
     def sizeHint(self) -> QSize:
         return CARD + QSize(0, self.fontMetrics().height() + 6)
@@ -68,10 +67,13 @@ class LookStrip(QFrame):
     picked = Signal(str, bool)
     """A look's name, and whether it is for the second prompt."""
 
-    def __init__(self) -> None:
+    def __init__(self, descriptions: dict[str, str]) -> None:
         super().__init__()
         self.setObjectName("looks")
-        self.cards = {look.name: LookCard(look, f"Ctrl+{n}") for n, look in enumerate(LOOKS, 1)}
+        self.cards = {
+            name: LookCard(name, description, f"Ctrl+{key}")
+            for key, (name, description) in enumerate(descriptions.items(), 1)
+        }
         layout = QHBoxLayout(self)
         layout.setContentsMargins(12, 10, 12, 8)
         layout.addStretch()

@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt, QTimer, QUrl
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QProgressBar, QPushButton, QVBoxLayout, QWidget
 
+from app.ui.download_offer import DownloadOffer
 from app.ui.parts import Label
 
 GOOD_NEWS_MS = 8000
@@ -53,13 +54,16 @@ class Overlay:
     """A notice for each topic, so that news of one never hides another."""
 
     def __init__(self, picture: QWidget) -> None:
-        self.source, self.model, self.saving, self.settings = (Notice() for _ in range(4))
+        self.source, self.model, self.style, self.saving, self.settings = notices = [
+            Notice() for _ in range(5)
+        ]
+        self.download = DownloadOffer()
         self.progress = Label(role="quiet")
         self._bar = QProgressBar(minimum=0, maximum=0, textVisible=False)
         self._bar.setFixedWidth(180)
         layout = QVBoxLayout(picture)
         layout.setContentsMargins(14, 14, 14, 14)
-        for notice in (self.source, self.model, self.saving, self.settings):
+        for notice in (*notices, self.download):
             layout.addWidget(notice)
         layout.addStretch()
         for widget in (self.progress, self._bar):

@@ -1,8 +1,9 @@
-"""The side panel: source at the top, steering in the middle, recording at the bottom."""
+"""The side panel: source and model at the top, steering in the middle, recording at the bottom."""
 
 from PySide6.QtWidgets import QFrame, QVBoxLayout
 
 from app.settings import Settings
+from app.ui.model_picker import ModelPicker
 from app.ui.parts import Label, button, row
 from app.ui.source_picker import SourcePicker
 from app.ui.steering import Steering
@@ -19,6 +20,8 @@ class Panel(QFrame):
         self.compare = button("Before / after", "Split the preview only", "Ctrl+B", checkable=True)
         self.mirror.setChecked(settings.mirror)
         self.compare.setChecked(settings.compare)
+        self.models = ModelPicker(settings.model)
+        self.expert = button("Settings…", "Live2Diff's styles and settings", "Ctrl+,")
         self.steering = Steering(settings.controls())
         self.snapshot = button("Snapshot", "Save this frame", "Ctrl+S")
         self.record = button("", "Start or stop recording", "Ctrl+R", checkable=True)
@@ -32,7 +35,10 @@ class Panel(QFrame):
         layout.addWidget(Label("Source", "heading"))
         layout.addLayout(row(self.sources, self.open, stretch=0))
         layout.addLayout(row(self.mirror, self.compare))
-        layout.addSpacing(16)
+        layout.addSpacing(8)
+        layout.addWidget(Label("Model", "heading"))
+        layout.addLayout(row(self.models, self.expert, stretch=0))
+        layout.addSpacing(8)
         layout.addWidget(self.steering)
         layout.addStretch()
         layout.addWidget(self.snapshot)

@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage, QKeySequence, QShortcut
-from PySide6.QtWidgets import QAbstractButton, QHBoxLayout, QLabel, QPushButton, QWidget
+from PySide6.QtWidgets import QAbstractButton, QHBoxLayout, QLabel, QPushButton, QSpinBox, QWidget
 
 from app.arrays import Pixels
 
@@ -23,6 +23,16 @@ def button(text: str, purpose: str, keys: str, *, checkable: bool = False) -> QP
     made = QPushButton(text)
     made.setCheckable(checkable)
     bind(made, purpose, keys)
+    return made
+
+
+def number(name: str, least: int, most: int, value: int = 0) -> QSpinBox:
+    """It changes when the user has finished typing, not at each digit."""
+    made = QSpinBox(minimum=least, maximum=most)
+    made.setValue(value)
+    made.setKeyboardTracking(False)
+    made.setAccessibleName(name)
+    made.setFixedWidth(120)
     return made
 
 

@@ -24,7 +24,11 @@ class PromptBox(QWidget):
         for widget in (Label(title, "heading"), self.edit, self.reading):
             layout.addWidget(widget)
         self.edit.textChanged.connect(self._read)
+        self.show_text(text)
+
+    def show_text(self, text: str) -> None:
         self.edit.setText(text)
+        self.edit.setCursorPosition(0)
 
     def _read(self, text: str) -> None:
         looks = looks_in(text)
@@ -68,7 +72,8 @@ class Steering(QWidget):
         self.prompt = PromptBox("Prompt", "a watercolour sketch", controls.prompt)
         self.second = PromptBox("Second prompt", "another look to blend in", controls.second_prompt)
         self.blend = ShareSlider("Blend", controls.blend)
-        self.strength = ShareSlider("Strength", controls.strength)
+        self._strength = controls.strength  # None until the user has a wish
+        self.strength = ShareSlider("Strength", 1 if self._strength is None else self._strength)
         self.blend.setToolTip("From all of the prompt to all of the second prompt")
         self.strength.setToolTip("From the source picture to the full look")
         layout = QVBoxLayout(self)
@@ -78,8 +83,8 @@ class Steering(QWidget):
             layout.addWidget(widget)
         for box in (self.prompt, self.second):
             box.edit.textChanged.connect(self._change)
-        for share in (self.blend, self.strength):
-            share.slider.valueChanged.connect(self._change)
+        self.blend.slider.valueChanged.connect(self._change)
+        self.strength.slider.valueChanged.connect(self._set_strength)
         self._change()
 
     def controls(self) -> Controls:
@@ -87,11 +92,27 @@ class Steering(QWidget):
             prompt=self.prompt.edit.text(),
             second_prompt=self.second.edit.text(),
             blend=self.blend.share(),
-            strength=self.strength.share(),
+            strength=self._strength,
         )
 
-    def use_look(self, name: str, second: bool) -> None:
-        (self.second if second else self.prompt).edit.setText(name)
+    def use_look(self, prompt: str, second: bool) -> None:
+        (self.second if second else self.prompt).show_text(prompt)
+
+    def suit(self, *, any_prompt: bool, default_strength: float) -> None:
+        """Follow the model that is painting."""
+        for box in (self.prompt, self.second):
+            box.reading.setVisible(not any_prompt)
+        if self._strength is None:
+            self.strength.slider.setValue(round(100 * default_strength))
+            self.forget_strength()
+
+    def forget_strength(self) -> None:
+        self._strength = None
+        self._change()
+
+    def _set_strength(self) -> None:
+        self._strength = self.strength.share()
+        self._change()
 
     def _change(self) -> None:
         self.blend.setEnabled(bool(self.second.edit.text().strip()))

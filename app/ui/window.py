@@ -1,9 +1,9 @@
 """The main window: it passes intents to the studio, and the studio's events to the widgets."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict
+from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtCore import QByteArray, Qt, QTimer, Signal
@@ -12,14 +12,14 @@ from PySide6.QtWidgets import QFileDialog, QGridLayout, QMainWindow, QWidget
 
 from app.errors import UserError
 from app.media.sources import Source, parse_source
-from app.models.pocket.prompts import looks_in
 from app.pipeline import events
+from app.pipeline.setup import Setup
 from app.pipeline.studio import Studio
-from app.pipeline.stylizer import Stylizer
 from app.settings import Settings
-from app.ui.look_strip import LookStrip
+from app.ui.expert import Expert
 from app.ui.overlay import Overlay
 from app.ui.panel import Panel
+from app.ui.shelf import Shelf
 from app.ui.status_line import StatusLine
 from app.ui.viewer import Viewer
 
@@ -29,28 +29,30 @@ class Window(QMainWindow):
     """Every event of the studio, from whichever thread."""
     settings_changed = Signal()
 
-    def __init__(self, load: Callable[[], Stylizer], settings: Settings) -> None:
+    def __init__(self, setup: Setup, settings: Settings) -> None:
         super().__init__()
         self._address = settings.source
-        self.viewer, self.looks = Viewer(settings.divider), LookStrip()
+        self.viewer, self.shelf = Viewer(settings.divider), Shelf()
         self.panel, self.status = Panel(settings), StatusLine()
         self.overlay = Overlay(self.viewer)
+        self.expert = Expert(self, setup, settings.controls())
         self._lay_out(settings.geometry)
         self.overlay.wait("Loading the model…")
 
         self.happened.connect(self._show, Qt.ConnectionType.QueuedConnection)
-        self.studio = Studio(load, settings.controls(), self.happened.emit)
+        self.studio = Studio(setup, settings.controls(), self.happened.emit)
         self._connect()
         self._steer()
 
     def settings(self) -> Settings:
-        return Settings(
+        return Settings().holding(
+            self._setup(),
+            self.studio.worker.controls,
             source=self._address,
             mirror=self.panel.mirror.isChecked(),
             compare=self.panel.compare.isChecked(),
             divider=self.viewer.divider,
             geometry=bytes(self.saveGeometry().toBase64().data()).decode(),
-            **asdict(self.panel.steering.controls()),
         )
 
     def choose(self, source: Source) -> None:
@@ -81,6 +83,7 @@ class Window(QMainWindow):
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self.hide()  # finishing a recording can take a moment
+        self.overlay.download.withdraw()
         self.studio.close()
         super().closeEvent(event)
 
@@ -94,7 +97,7 @@ class Window(QMainWindow):
         grid.setSpacing(0)
         grid.addWidget(self.panel, 0, 1, 2, 1)
         grid.addWidget(self.viewer, 0, 0)
-        grid.addWidget(self.looks, 1, 0)
+        grid.addWidget(self.shelf, 1, 0)
         grid.setRowStretch(0, 1)
         if not self.restoreGeometry(QByteArray.fromBase64(geometry.encode("ascii", "ignore"))):
             room = self.screen().availableSize() * 0.92
@@ -109,18 +112,36 @@ class Window(QMainWindow):
         panel.open.clicked.connect(self._browse)
         panel.record.clicked.connect(lambda on: self.record(on))
         panel.snapshot.clicked.connect(lambda: self.snapshot())
+        panel.models.chosen.connect(self._change_model)
+        panel.expert.clicked.connect(self.expert.show)
+        self.expert.setup_changed.connect(self._set_up)
+        self.expert.controls_changed.connect(self._steer)
+        self.overlay.download.finished.connect(self._set_up)
         for signal in (panel.steering.changed, panel.mirror.toggled, panel.compare.toggled):
             signal.connect(self._steer)
         self.viewer.divider_moved.connect(self.settings_changed)
-        self.looks.picked.connect(panel.steering.use_look)
+        self.shelf.picked.connect(panel.steering.use_look)
         QShortcut(QKeySequence("Ctrl+Q"), self, self.close)
         timer = QTimer(self, interval=250)
         timer.timeout.connect(self._tick)
         timer.start()
 
+    def _setup(self) -> Setup:
+        return self.expert.setup(replace(self.studio.worker.setup, model=self.panel.models.model))
+
+    def _set_up(self) -> None:
+        self.overlay.style.hide()
+        self.studio.worker.setup = self._setup()
+        self.settings_changed.emit()
+
+    def _change_model(self) -> None:
+        self.overlay.download.withdraw()
+        self.panel.steering.forget_strength()  # the same figure means more to one than the other
+        self._set_up()
+
     def _steer(self) -> None:
-        controls = self.studio.worker.controls = self.panel.steering.controls()
-        self.looks.mark({*looks_in(controls.prompt), *looks_in(controls.second_prompt)})
+        self.studio.worker.controls = self.expert.controls(self.panel.steering.controls())
+        self.shelf.mark(self.studio.worker.controls)
         self.viewer.set_view(
             mirror=self.panel.mirror.isChecked(), compare=self.panel.compare.isChecked()
         )
@@ -141,6 +162,8 @@ class Window(QMainWindow):
         take = self.studio.take
         self.panel.show_take(time.perf_counter() - take.started if take else None)
         self.status.refresh(self.studio.worker.dropped)
+        if self.viewer.frame:
+            self.shelf.glimpse(self.viewer.frame, mirror=self.panel.mirror.isChecked())
 
     def _show(self, event: events.Event) -> None:
         match event:
@@ -151,8 +174,11 @@ class Window(QMainWindow):
                 self.viewer.show_frame(frame)
                 self.status.count(frame)
             case events.Thumbnail(look, pixels):
-                self.looks.show_thumbnail(look, pixels, mirror=self.panel.mirror.isChecked())
-            case events.Loaded(model, backend, note):
+                self.shelf.looks.show_thumbnail(look, pixels, mirror=self.panel.mirror.isChecked())
+            case events.Loaded(model, backend, note, strength):
+                any_prompt = model != "Pocket"
+                self.panel.steering.suit(any_prompt=any_prompt, default_strength=strength)
+                self.shelf.setCurrentWidget(self.shelf.presets if any_prompt else self.shelf.looks)
                 self.status.show_model(model, backend)
                 self.overlay.model.say(note)
                 if self.overlay.progress.text():
@@ -161,6 +187,11 @@ class Window(QMainWindow):
                 self.overlay.saving.say(f"Saved {path.name}", folder=path.resolve().parent)
             case events.SavingFailed(message):
                 self.overlay.saving.say(message, fault=True)
+            case events.StyleRefused(message, kept):
+                self.expert.styles.show_style(kept)
+                self.overlay.style.say(message, fault=True)
+            case events.WeightsMissing(_, spec):
+                self.overlay.download.offer(spec)
             case events.Failed(message):
                 is_source = isinstance(event, events.SourceFailed)
                 (self.overlay.source if is_source else self.overlay.model).say(message, fault=True)

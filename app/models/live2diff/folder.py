@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field, StringConstraints, Validation
 from app import folders
 from app.errors import UserError
 from app.files import read_text
-from app.models.live2diff.spec import PUBLISHED, Component, Spec, place_in, published
+from app.models.live2diff.spec import PUBLISHED, Component, Spec, place_in
 
 VERSION = 1
 NAME = r"\w[\w.-]*"  # so never "..": these become parts of paths
@@ -33,17 +33,13 @@ class Manifest(BaseModel):
     cache: Annotated[Path, Field(default_factory=folders.models)]
 
 
-def spec_for(model: str) -> Spec:
-    """`model` is "live2diff" or a folder."""
-    if model == "live2diff":
-        return published()
-    folder = Path(model)
+def spec_in(folder: Path) -> Spec:
     if not (file := folder / "model.toml").is_file():
         parts = {name: replace(c, folder=place_in(folder, name)) for name, c in PUBLISHED.items()}
-        return Spec(model, parts, folders.models())
+        return Spec(str(folder), parts, folders.models())
     manifest, entries = _read(file)
     parts = {name: _component(folder, name, entries.get(name, Entry())) for name in PUBLISHED}
-    return Spec(model, parts, folder / manifest.cache.expanduser())
+    return Spec(str(folder), parts, folder / manifest.cache.expanduser())
 
 
 def _component(folder: Path, name: str, entry: Entry) -> Component:

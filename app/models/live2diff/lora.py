@@ -128,7 +128,9 @@ def _peft_configs(path: Path) -> dict[str, dict[str, Any]]:
         common = dict(json.loads(beside.read_bytes())) if own else {}
         header = dict(json.loads(read_metadata(path).get("lora_adapter_metadata", "{}")))
         for network in ("unet", "text_encoder"):
-            configs[network] = common | {k.removeprefix(f"{network}."): v for k, v in header.items()}
+            configs[network] = common | {
+                k.removeprefix(f"{network}."): v for k, v in header.items()
+            }
             _peft_scale(configs[network], "", 1)
     except (OSError, ValueError, TypeError, AttributeError) as error:
         raise UserError(f"The peft settings of {path.name} are damaged ({error}).") from error

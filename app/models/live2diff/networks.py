@@ -104,7 +104,9 @@ def _dpt(config: Config) -> nn.Module:
 
 def _tokenizer(words: Config, merges: Path) -> Any:
     lines = read_text(merges).splitlines()
-    pairs = [tuple(line.split()) for line in lines if line.strip() and not line.startswith("#version")]
+    pairs = [
+        tuple(line.split()) for line in lines if line.strip() and not line.startswith("#version")
+    ]
     return CLIPTokenizer(vocab=words, merges=pairs)
 
 

@@ -80,7 +80,9 @@ class Spec:
 
     def files(self, name: str) -> list[Path]:
         """A component's files on this computer, in the order that it lists them."""
-        return [self._file(self.components[name], choices) for choices in self.components[name].files]
+        return [
+            self._file(self.components[name], choices) for choices in self.components[name].files
+        ]
 
     def check(self) -> None:
         for name in self.components:
@@ -93,12 +95,20 @@ class Spec:
             raise UserError(f"The model lacks a file: {folder} has no {' or '.join(choices)}.")
         if found := self._remote(component, choices).find():
             return found
-        command = f"allaprima models download {self.name}{' --full-vae' * ('vae' in self.components)}"
-        raise UserError(f'Files from {component.repo} are not downloaded yet. Run "{command}".')
+        command = (
+            f"allaprima models download {self.name}{' --full-vae' * ('vae' in self.components)}"
+        )
+        raise NotDownloaded(f'{component.repo} is not downloaded yet. Run "{command}".', self)
 
     def _remote(self, component: Component, choices: Choices) -> Remote:
         paths = tuple(f"{component.subfolder}/{name}".lstrip("/") for name in choices)
         return Remote(component.repo, component.revision, paths, self.cache)
+
+
+class NotDownloaded(UserError):
+    def __init__(self, message: str, spec: Spec) -> None:
+        super().__init__(message)
+        self.spec = spec
 
 
 def published() -> Spec:

@@ -41,7 +41,9 @@ class Style:
         object.__setattr__(self, "checkpoint", self.checkpoint and Path(self.checkpoint))
         object.__setattr__(self, "loras", tuple(self.loras))
         if not 0 <= self.clip_skip <= DEEPEST_SKIP:
-            raise StyleError(f"The clip skip must be from 0 to {DEEPEST_SKIP}, not {self.clip_skip}.")
+            raise StyleError(
+                f"The clip skip must be from 0 to {DEEPEST_SKIP}, not {self.clip_skip}."
+            )
         if len(self.loras) > MOST_LORAS:
             raise StyleError(f"That is too many LoRAs. The limit is {MOST_LORAS}.")
 

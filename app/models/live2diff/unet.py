@@ -73,7 +73,12 @@ class StreamingUNet(nn.Module):
         levels = range(len(self.down_blocks))
         blocks = zip((*levels, *levels[::-1]), (*self.down_blocks, *self.up_blocks), strict=True)
         return [
-            (rows, HEADS * (height >> level) * (width >> level), WINDOW, resnet.out_channels // HEADS)
+            (
+                rows,
+                HEADS * (height >> level) * (width >> level),
+                WINDOW,
+                resnet.out_channels // HEADS,
+            )
             for level, block in blocks
             for resnet in block.resnets
             for _ in range(4)  # two attentions in each module

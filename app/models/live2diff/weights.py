@@ -83,7 +83,9 @@ class Weights:
             raise StyleError(str(error)) from error
         for read, weight, unscaled in merges:
             for key, change in read.items():
-                changes.setdefault(key, []).append((weight * (1 if unscaled else change.scale), change))
+                changes.setdefault(key, []).append(
+                    (weight * (1 if unscaled else change.scale), change)
+                )
         return sources, changes
 
     def _base(self) -> Tensors:

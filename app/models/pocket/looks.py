@@ -11,10 +11,6 @@ class Look:
     hints: tuple[str, ...] = ()
     """Words that count only when no look is named: "watercolour painting" is not half oil."""
 
-    @property
-    def title(self) -> str:
-        return self.name.capitalize()
-
 
 def _look(name: str, description: str, words: str, hints: str) -> Look:
     return Look(name, description, (name, *words.split(", ")), tuple(hints.split(", ")))

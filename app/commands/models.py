@@ -1,0 +1,87 @@
+"""allaprima models"""
+
+import json
+from contextlib import closing
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from rich.progress import BarColumn, DownloadColumn, Progress, TimeRemainingColumn
+from typer import Argument, Option
+
+from app.commands import options
+from app.console import console
+from app.errors import UserError
+from app.files import in_bytes
+from app.models.live2diff.spec import Spec
+from app.pipeline.setup import Setup
+
+models = typer.Typer(help="List, download or remove Live2Diff's weights.", no_args_is_help=True)
+Model = Annotated[str, Argument(metavar="live2diff|FOLDER")]
+FullVae = Annotated[bool, Option("--full-vae", help="With the full VAE in place of TAESD.")]
+
+
+@models.command("list")
+def list_models(model: Model = "live2diff", as_json: options.Json = False) -> None:
+    """Say what is on this computer. It needs no network."""
+    spec = _spec(model)
+    held = sum(file.stat().st_size for file in _stored(model))
+    state = "ready" if not spec.missing() else "partly downloaded" if held else "not downloaded"
+    if not spec.missing():
+        spec.check()
+    listed = [
+        {"name": "pocket", "state": "built in"},
+        {"name": spec.name, "state": state, "bytes": held, "folder": str(spec.cache)}
+        | {"licences": spec.licences()},
+    ]
+    if as_json:
+        print(json.dumps(listed, indent=2))
+        return
+    print(f"pocket: built in\n{spec.name}: {state}, {in_bytes(held)} in {spec.cache}")
+    for repo, licence in spec.licences().items():
+        print(f"  {repo} ({licence})")
+
+
+@models.command()
+def download(model: Model = "live2diff", full_vae: FullVae = False) -> None:
+    """Fetch what is missing. If it is stopped, it carries on from there the next time."""
+    from app.models import download
+
+    spec = _spec(model, full_vae)
+    if fetches := download.plan(spec.missing()):
+        total, left = sum(f.size for f in fetches), sum(f.left for f in fetches)
+        console.print(f"Downloading {in_bytes(left)} to {spec.cache}, under these licences:")
+        for repo, licence in spec.licences().items():
+            console.print(f"  {repo}: {licence}")
+        columns = BarColumn(), DownloadColumn(), TimeRemainingColumn()
+        with Progress(*columns, console=console) as bar, closing(download.download(fetches)) as run:
+            task = bar.add_task("", total=total, completed=total - left)
+            for arrived in run:
+                bar.advance(task, arrived)
+    spec.check()
+    print(f"{spec.name} is ready.")
+
+
+@models.command()
+def remove(model: Model = "live2diff") -> None:
+    """Delete what was downloaded. Your own files, and other programs', are left."""
+    freed = 0
+    for file in _stored(model):
+        try:
+            size = file.stat().st_size
+            file.unlink()
+        except OSError as error:
+            raise UserError(f"{file} cannot be removed: {error.strerror}.") from error
+        freed += size
+    print(f"Removed {in_bytes(freed)}.")
+
+
+def _spec(model: str, full_vae: bool = False) -> Spec:
+    if spec := Setup(model="live2diff" if model == "auto" else model, full_vae=full_vae).spec():
+        return spec
+    raise UserError("Pocket is built in. Name live2diff, or a model's folder.")
+
+
+def _stored(model: str) -> set[Path]:
+    remotes = _spec(model).remotes() + _spec(model, full_vae=True).remotes()
+    return {file for remote in remotes for file in remote.stored()}

@@ -1,0 +1,94 @@
+"""Decides which model paints. Pocket stands in while Live2Diff loads, and if it fails."""
+
+import gc
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import replace
+
+from app.errors import UserError, explain
+from app.models.live2diff.spec import NotDownloaded
+from app.models.live2diff.style import Style, StyleError
+from app.pipeline import events
+from app.pipeline.loading import load, load_pocket
+from app.pipeline.setup import Setup, has_cuda
+from app.pipeline.stylizer import Stylizer
+
+OFFER = "Your GPU can run Live2Diff, which paints any prompt. Choose it under Model to get it."
+
+
+class Roster:
+    """For the worker's thread alone."""
+
+    def __init__(self, setup: Setup, listener: events.Listener) -> None:
+        self.pocket = load_pocket(setup)
+        self._listener = listener
+        self._loader = ThreadPoolExecutor(1, "loader")
+        self._loading: Future[tuple[Stylizer, Style]] | None = None
+        self._main: Stylizer | None = None
+        self._style = Style()  # that of the main model
+        self._begin(setup)
+
+    def stylizer_for(self, setup: Setup) -> Stylizer:
+        """Never waits for a load. A new `Setup`, even an equal one, retries one that failed."""
+        if self._loading and self._loading.done():
+            self._take_over()
+        if setup is not self._setup and not self._loading:  # two at once may not fit in memory
+            if self._main and setup.loads_like(self._setup):
+                self._restyle(self._main, setup)
+            else:
+                self._begin(setup)
+        return self._main or self.pocket
+
+    def dismiss(self, event: events.Failed) -> None:
+        """The main model has failed."""
+        self._main = None
+        self._announce()
+        self._listener(event)
+
+    def close(self) -> None:
+        self._loader.shutdown()
+
+    def _begin(self, setup: Setup) -> None:
+        self._setup, self._main = setup, None
+        try:
+            if setup.spec():
+                self._loading = self._loader.submit(self._load, setup)
+        except UserError as error:
+            self.dismiss(events.PaintingFailed(str(error)))
+        else:
+            self._announce(OFFER * (setup.model == "auto" and not self._loading and has_cuda()))
+
+    def _load(self, setup: Setup) -> tuple[Stylizer, Style]:
+        gc.collect()  # the model before this one
+        try:
+            return load(setup), setup.style
+        except StyleError as error:
+            self._listener(events.StyleRefused(str(error), Style()))
+        return load(replace(setup, style=Style())), Style()
+
+    def _take_over(self) -> None:
+        assert self._loading
+        loading, self._loading = self._loading, None
+        match loading.exception():
+            case NotDownloaded() as error:
+                self.dismiss(events.WeightsMissing(str(error), error.spec))
+            case Exception() as error:
+                self.dismiss(events.PaintingFailed(explain(error, "Loading Live2Diff")))
+            case _:
+                self._main, self._style = loading.result()
+                self._announce()
+
+    def _restyle(self, stylizer: Stylizer, setup: Setup) -> None:
+        self._setup = setup
+        try:
+            if setup.style != self._style:
+                stylizer.restyle(setup.style)
+                self._style = setup.style
+        except StyleError as error:
+            self._listener(events.StyleRefused(str(error), self._style))
+        except Exception as error:  # noqa: BLE001 - the weights may be half written
+            self.dismiss(events.PaintingFailed(explain(error, "Changing the style")))
+
+    def _announce(self, hint: str = "") -> None:
+        s, standing_in = self._main or self.pocket, self._loading is not None
+        note = "Pocket is painting while Live2Diff loads…" if standing_in else s.note or hint
+        self._listener(events.Loaded(s.model, s.backend, note, s.default_strength, standing_in))

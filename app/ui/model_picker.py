@@ -1,0 +1,42 @@
+"""The list of models."""
+
+from pathlib import Path
+
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QWheelEvent
+from PySide6.QtWidgets import QComboBox, QFileDialog
+
+TITLES = {"auto": "Automatic", "pocket": "Pocket", "live2diff": "Live2Diff"}
+
+
+class ModelPicker(QComboBox):
+    chosen = Signal()
+
+    def __init__(self, model: str) -> None:
+        super().__init__()
+        self.setAccessibleName("Model")
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self._show(model)
+        self.activated.connect(self._activate)
+
+    def choose(self, model: str) -> None:
+        self._show(model)
+        self.chosen.emit()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()  # a stray scroll must not unload a model
+
+    def _show(self, model: str) -> None:
+        self.model = model if model in TITLES else str(Path(model).expanduser().resolve())
+        self.clear()
+        for name in dict.fromkeys([*TITLES, self.model]):
+            self.addItem(TITLES.get(name, Path(name).name), name)
+        self.addItem("A folder…", "")
+        self.setCurrentIndex(self.findData(self.model))
+
+    def _activate(self, index: int) -> None:
+        title = "Choose the folder of a Live2Diff model"
+        if model := self.itemData(index) or QFileDialog.getExistingDirectory(self, title):
+            self.choose(model)
+        else:
+            self._show(self.model)
