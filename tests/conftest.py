@@ -1,6 +1,7 @@
 import os
 import shutil
 import sys
+import threading
 
 import pytest
 from hypothesis import settings
@@ -9,6 +10,7 @@ from app.commands import main
 from app.desktop import check_desktop
 from app.errors import UserError
 from app.pipeline.loading import import_fault, load_stylizer
+from tests.hub import Hub
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
 settings.register_profile("quick", derandomize=True, max_examples=40, deadline=None, database=None)
@@ -47,6 +49,8 @@ def _portable(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         folder = tmp_path_factory.mktemp("home")
         patch.setenv("ALLAPRIMA_HOME", str(folder))
+        patch.setenv("HF_HUB_CACHE", str(folder / "hub"))
+        patch.delenv("ALLAPRIMA_MODELS", raising=False)
         yield folder
 
 
@@ -75,3 +79,27 @@ def allaprima(monkeypatch, capsys):
         return (stopped.value.code or 0, *capsys.readouterr())
 
     return run
+
+
+@pytest.fixture(scope="session")
+def small_model(tmp_path_factory):
+    from tests.small_model import write_model
+
+    return write_model(tmp_path_factory.mktemp("small model"))
+
+
+@pytest.fixture
+def live2diff(small_model):
+    return load_stylizer(small_model, size=(64, 64), devices="cpu")
+
+
+@pytest.fixture
+def hub(small_model, monkeypatch):
+    with Hub(small_model) as server:
+        threading.Thread(target=server.serve_forever, args=(0.02,)).start()
+        monkeypatch.setenv("HF_ENDPOINT", server.url)
+        monkeypatch.setenv("no_proxy", "*")
+        monkeypatch.delenv("HF_HUB_OFFLINE", raising=False)
+        yield server
+        server.carry_on.set()
+        server.shutdown()

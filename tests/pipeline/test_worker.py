@@ -4,12 +4,15 @@ from contextlib import closing
 
 from app.errors import UserError
 from app.media.frame import Frame
+from app.pipeline import roster
 from app.pipeline.controls import Controls
 from app.pipeline.events import Loaded, PaintingFailed
+from app.pipeline.setup import Setup
 from app.pipeline.worker import Worker
 from tests.pictures import flat, scene
 
 PATIENCE = 120
+POCKET = Setup(model="pocket")
 
 
 def test_delay_stays_flat_with_a_30_fps_source_and_a_2_fps_model(pocket, monkeypatch):
@@ -23,8 +26,9 @@ def test_delay_stays_flat_with_a_30_fps_source_and_a_2_fps_model(pocket, monkeyp
         return push(frame, controls)
 
     monkeypatch.setattr(pocket, "push", slowly)
+    monkeypatch.setattr(roster, "load_pocket", lambda setup: pocket)
     delays = []
-    with closing(Worker(lambda: pocket, Controls(), painted.put, lambda event: None)) as worker:
+    with closing(Worker(POCKET, Controls(), painted.put, lambda event: None)) as worker:
         worker.offer("camera", Frame(picture, 0))
         for turn in range(12):
             assert busy.acquire(timeout=PATIENCE)
@@ -37,30 +41,32 @@ def test_delay_stays_flat_with_a_30_fps_source_and_a_2_fps_model(pocket, monkeyp
     assert worker.dropped == 14 * 11  # those displaced before the first painting are not counted
 
 
-def test_loading_and_painting_happen_off_the_callers_thread(pocket):
+def test_loading_and_painting_happen_off_the_callers_thread(pocket, monkeypatch):
     threads = queue.SimpleQueue()
 
     def note(*_):
         threads.put(threading.current_thread().name)
         return pocket
 
-    with closing(Worker(note, Controls(), note, lambda event: None)) as worker:
+    monkeypatch.setattr(roster, "load_pocket", note)
+    with closing(Worker(POCKET, Controls(), note, lambda event: None)) as worker:
         worker.offer("camera", Frame(scene()))
         assert [threads.get(timeout=PATIENCE) for _ in range(2)] == ["worker"] * 2
 
 
-def test_a_large_source_is_painted_at_720p(pocket):
+def test_a_large_source_is_painted_at_720p():
     painted, events = queue.SimpleQueue(), queue.SimpleQueue()
-    with closing(Worker(lambda: pocket, Controls(), painted.put, events.put)) as worker:
+    with closing(Worker(POCKET, Controls(), painted.put, events.put)) as worker:
         worker.offer("camera", Frame(flat(90, 1920, 1080)))
         assert painted.get(timeout=PATIENCE).size == (1280, 720)
-    assert events.get() == Loaded("Pocket", "onnxruntime", "")
+    assert events.get() == Loaded("Pocket", "onnxruntime", "", 1, standing_in=False)
 
 
-def test_a_failure_to_load_is_reported():
-    def load():
+def test_a_failure_to_load_is_reported(monkeypatch):
+    def load(setup):
         raise UserError("No weights.")
 
+    monkeypatch.setattr(roster, "load_pocket", load)
     events = []
-    Worker(load, Controls(), print, events.append).close()
+    Worker(POCKET, Controls(), print, events.append).close()
     assert events == [PaintingFailed("No weights.")]

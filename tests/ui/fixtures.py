@@ -3,7 +3,7 @@
 import pytest
 
 from app.media.sources import Playback
-from app.pipeline.loading import load_stylizer
+from app.pipeline.setup import Setup
 from app.settings import Settings
 from app.ui.theme import apply_theme
 from app.ui.window import Window
@@ -14,8 +14,8 @@ from tests.ui.driver import until
 
 @pytest.fixture
 def open_window(qtbot, qapp):
-    def show(load=lambda: load_stylizer("pocket"), settings=None):
-        window = Window(load, settings or Settings())
+    def show(setup=None, settings=None):
+        window = Window(setup or Setup(model="pocket"), settings or Settings())
         qtbot.addWidget(window)
         with qtbot.waitActive(window):
             window.show()

@@ -36,7 +36,7 @@ def test_the_sliders_work_from_the_keyboard(window, qtbot):
 
 
 def test_thumbnails_show_each_look_and_choose_it(window, qtbot):
-    cards = window.looks.cards
+    cards = window.shelf.looks.cards
     until(lambda: all(card.image for card in cards.values()))
     assert len({bytes(card.image.constBits()) for card in cards.values()}) == len(cards)
     qtbot.mouseClick(cards["woodblock"], Qt.MouseButton.LeftButton)

@@ -7,7 +7,8 @@ from PySide6.QtGui import QDropEvent
 
 from app.media.sizes import resize, size_of
 from app.media.sources import parse_source
-from app.pipeline.loading import load_stylizer
+from app.pipeline import roster
+from app.pipeline.loading import load_pocket
 from app.ui import source_picker
 from tests.clips import make_clip
 from tests.fakes import plug_in
@@ -25,9 +26,10 @@ def drop(window, path):
     )
 
 
-def test_it_opens_before_the_model_has_loaded(open_window):
+def test_it_opens_before_the_model_has_loaded(open_window, monkeypatch):
     gate = threading.Event()
-    window = open_window(lambda: gate.wait(120) and load_stylizer("pocket"))
+    monkeypatch.setattr(roster, "load_pocket", lambda setup: gate.wait(120) and load_pocket(setup))
+    window = open_window()
     window.choose(parse_source("demo"))
     loading = window.overlay.progress.isVisible(), window.panel.record.isEnabled()
     gate.set()

@@ -87,7 +87,7 @@ class StreamingUNet(nn.Module):
     def forward(
         self, sample: Tensor, timesteps: Tensor, depth: Tensor, prompt: Tensor, timeline: Timeline
     ) -> Tensor:
-        """Latents and depth latents [B, 4, h, w], timesteps [B], a projected prompt -> the noise."""
+        """Latents and depth latents [B, 4, h, w], timesteps [B], a projected prompt -> noise."""
         time = self.time_embedding(self.time_proj(timesteps).to(sample.dtype))
 
         def layer(block: Any, index: int, x: Tensor) -> Tensor:

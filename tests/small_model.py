@@ -1,0 +1,118 @@
+"""python -m tests.small_model FOLDER [--full]
+
+Writes a narrow Live2Diff with seeded weights, in the published file layouts. It runs every code
+path and paints nothing worth seeing. With --full it has the published sizes too, and takes 3 GB.
+"""
+
+import json
+import sys
+from pathlib import Path
+
+import torch
+from diffusers import AutoencoderKL, AutoencoderTiny, UNet2DConditionModel
+from safetensors.torch import save_file
+from tokenizers.pre_tokenizers import ByteLevel
+from transformers import CLIPTextConfig, CLIPTextModel, DPTConfig, DPTForDepthEstimation
+
+from app.models.live2diff.keys import is_motion
+from app.models.live2diff.unet import StreamingUNet
+from tests.seeded import seeded, seeded_weights
+
+BIT = {"model_type": "bit", "layer_type": "bottleneck", "global_padding": "SAME"}
+BIT |= {"embedding_dynamic_padding": True, "out_features": ["stage1", "stage2", "stage3"]}
+VAE = {"down_block_types": ["DownEncoderBlock2D"] * 4, "up_block_types": ["UpDecoderBlock2D"] * 4}
+DPT = {"model_type": "dpt", "is_hybrid": True, "reassemble_factors": [1, 1, 1, 0.5]}
+FULL = {
+    "unet": {"block_out_channels": [320, 640, 1280, 1280], "cross_attention_dim": 768},
+    "taesd": {},
+    "vae": VAE
+    | {"block_out_channels": [128, 256, 512, 512], "layers_per_block": 2, "sample_size": 512},
+    "text_encoder": {"hidden_size": 768, "intermediate_size": 3072, "num_attention_heads": 12},
+    "depth": DPT
+    | {"neck_hidden_sizes": [256, 512, 768, 768], "backbone_config": BIT | {"depths": [3, 4, 9]}},
+}
+NARROW = {
+    "unet": {"block_out_channels": [32, 32, 64, 64], "cross_attention_dim": 48},
+    "taesd": {"encoder_block_out_channels": [16] * 4, "decoder_block_out_channels": [16] * 4},
+    "vae": VAE | {"block_out_channels": [8] * 4, "norm_num_groups": 4, "sample_size": 64},
+    "text_encoder": {"hidden_size": 48, "intermediate_size": 64, "num_hidden_layers": 4}
+    | {"num_attention_heads": 4, "vocab_size": 520, "bos_token_id": 0, "eos_token_id": 2},
+    "depth": DPT
+    | {"hidden_size": 16, "num_hidden_layers": 2, "num_attention_heads": 1, "intermediate_size": 32}
+    | {"backbone_out_indices": [0, 0, 0, 1], "backbone_featmap_shape": [1, 32, 24, 24]}
+    | {"neck_hidden_sizes": [16, 16, 16, 16], "fusion_hidden_size": 4}
+    | {
+        "backbone_config": BIT
+        | {"depths": [1, 1, 1], "hidden_sizes": [16, 16, 32], "embedding_size": 8, "num_groups": 2}
+    },
+}
+OLD_NAMES = {"to_q": "query", "to_k": "key", "to_v": "value", "to_out.0": "proj_attn"}
+
+
+def write_model(folder, configs=NARROW, dtype=torch.float32, lcm_scale=0.1):
+    def save(name, file, tensors):
+        (folder / name).mkdir(parents=True, exist_ok=True)
+        if name in configs:
+            (folder / name / "config.json").write_text(json.dumps(configs[name]))
+        (save_file if file.endswith("safetensors") else torch.save)(tensors, folder / name / file)
+
+    with torch.device("meta"):
+        stock, streaming = UNet2DConditionModel(**configs["unet"]), StreamingUNet(configs["unet"])
+        taesd, vae = AutoencoderTiny(**configs["taesd"]), AutoencoderKL(**configs["vae"])
+        clip = CLIPTextModel(CLIPTextConfig(**configs["text_encoder"]))
+        dpt = DPTForDepthEstimation(DPTConfig.from_dict(json.loads(json.dumps(configs["depth"]))))
+
+    weights = "diffusion_pytorch_model.safetensors"
+    save("unet", weights, seeded_weights(stock, dtype))
+    save("taesd", weights, seeded_weights(taesd, dtype))
+    old = seeded_weights(vae, dtype)
+    for new_name, old_name in OLD_NAMES.items():
+        old = {key.replace(new_name, old_name): tensor for key, tensor in old.items()}
+    save("vae", weights, old)
+
+    added = {key: p.shape for key, p in streaming.named_parameters() if is_motion(key)}
+    motion = {f"module.{key}": seeded(key, shape).to(dtype) for key, shape in added.items()}
+    save("", "live2diff.ckpt", {"global_step": 1, "state_dict": motion | {"grid": torch.ones(1)}})
+
+    text = seeded_weights(getattr(clip, "text_model", clip), dtype)
+    text["embeddings.position_ids"] = torch.arange(77)[None]
+    save("text_encoder", "model.safetensors", {f"text_model.{k}": v for k, v in text.items()})
+    write_tokenizer(folder / "tokenizer")
+
+    depth = seeded_weights(dpt, dtype)
+    depth["head.head.4.bias"] += 5  # clear of the last ReLU, as real depths are
+    save("depth", "pytorch_model.bin", depth)
+
+    layers = {k: p.shape for k, p in stock.named_parameters() if p.ndim > 1 and "blocks" in k}
+    save("lcm_lora", "pytorch_lora_weights.safetensors", kohya("lora_unet", layers, lcm_scale))
+    return folder
+
+
+def kohya(prefix, shapes, scale=1.0, salt=""):
+    """A LoRA of rank 4 and alpha 2 for these weights."""
+    lora = {}
+    for key, shape in shapes.items():
+        name = f"{prefix}_{key.removesuffix('.weight').replace('.', '_')}"
+        up = seeded(f"{name}.up", (shape[0], 4, *[1] * len(shape[2:])), salt)
+        lora[f"{name}.lora_down.weight"] = seeded(f"{name}.down", (4, *shape[1:]), salt)
+        lora |= {f"{name}.lora_up.weight": scale * up, f"{name}.alpha": torch.tensor(2.0)}
+    return lora
+
+
+def write_tokenizer(folder):
+    letters = sorted(ByteLevel.alphabet())
+    words = [*letters, *(f"{c}</w>" for c in letters), "oi", "oil</w>"]
+    words += ["<|startoftext|>", "<|endoftext|>"]
+    folder.mkdir(exist_ok=True)
+    (folder / "vocab.json").write_text(json.dumps({word: i for i, word in enumerate(words)}))
+    (folder / "merges.txt").write_text("#version: 0.2\no i\noi l</w>\n")
+
+
+if __name__ == "__main__":
+    match sys.argv[1:]:
+        case [name] if not name.startswith("-"):
+            print(write_model(Path(name)))
+        case [name, "--full"]:
+            print(write_model(Path(name), FULL, torch.float16))
+        case _:
+            sys.exit(__doc__)

@@ -1,0 +1,87 @@
+import pytest
+from PySide6.QtCore import Qt
+
+from app.media.sizes import Size
+from app.media.sources import Demo
+from app.models.live2diff.presets import PRESETS
+from app.models.live2diff.style import Lora
+from app.pipeline.diffusion.stream import Stream
+from app.pipeline.setup import Setup
+from app.settings import SettingsFile
+from tests.streams import count_calls
+from tests.style_files import lora_for_the_small_model
+from tests.ui.driver import until
+
+
+@pytest.fixture
+def window(open_window):
+    window = open_window(Setup(model="pocket", size=Size(64, 64), devices="cpu", live=True))
+    window.choose(Demo())
+    return window
+
+
+def paints_with(window, model):
+    until(lambda: window.status.model.text().startswith(model))
+    before = window.viewer.frame
+    return until(lambda: window.viewer.frame is not before)
+
+
+def test_it_is_chosen_steered_styled_and_remembered(
+    window, small_model, tmp_path, monkeypatch, qtbot
+):
+    warm_ups, steering = count_calls(monkeypatch, Stream, "warm_up"), window.panel.steering
+    window.panel.models.choose(str(small_model))
+    assert paints_with(window, "Live2Diff on PyTorch")
+    assert (steering.strength.share(), steering.prompt.reading.isVisible()) == (0.5, False)
+
+    qtbot.mouseClick(window.shelf.presets.cards["clay"], Qt.MouseButton.LeftButton)
+    assert window.studio.worker.controls.prompt == PRESETS["clay"]
+    until(lambda: len(warm_ups) == 2 and window.shelf.presets.cards["clay"].image)
+    window.expert.styles.add_lora(good := lora_for_the_small_model(tmp_path / "good"))
+    window.expert.styles.rows[0].weight.setValue(0.7)
+    until(lambda: len(warm_ups) == 3)
+
+    (tmp_path / "bad").write_text("words")
+    window.expert.styles.add_lora(tmp_path / "bad")
+    until(lambda: "bad is not" in window.overlay.style.label.text())
+    assert paints_with(window, "Live2Diff")
+    (file := SettingsFile(tmp_path / "settings.json")).save(window.settings())
+    setup = file.load().setup()
+    assert (setup.model, setup.style.loras) == (str(small_model), (Lora(good, 0.7),))
+
+    window.panel.models.choose("pocket")
+    assert paints_with(window, "Pocket")
+    assert steering.strength.share() == 1
+
+
+def test_the_download_is_offered_cancelled_and_resumed_while_pocket_paints(window, hub):
+    offer, hub.fault = window.overlay.download, "stall"
+    window.panel.models.choose("live2diff")
+    until(lambda: offer.go.text() == "Download")
+    assert " MB" in offer.label.text()
+    assert "Leoxing/Live2Diff: Apache-2.0" in offer.licences.text()
+    assert hub.gets == []
+
+    offer.go.click()
+    until(lambda: ("live2diff.ckpt", 0) in hub.gets and "Downloading" in offer.label.text())
+    assert paints_with(window, "Pocket")
+    offer.stop.click()
+    assert offer.go.text() == "Resume"
+    hub.carry_on.set()
+    offer.go.click()
+    assert paints_with(window, "Live2Diff")
+    assert [start > 0 for name, start in hub.gets if name == "live2diff.ckpt"] == [False, True]
+    assert not offer.isVisible()
+
+
+def test_pocket_takes_over_if_it_fails_and_it_can_be_chosen_again(window, small_model, monkeypatch):
+    def exhausted(*_):
+        raise MemoryError("out of memory")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Stream, "step", exhausted)
+        window.panel.models.choose(str(small_model))
+        until(lambda: "out of memory" in window.overlay.model.label.text())
+        assert paints_with(window, "Pocket")
+    window.panel.models.choose(str(small_model))
+    assert paints_with(window, "Live2Diff")
