@@ -12,7 +12,8 @@ class Graph:
     """A network and the buffers that it runs on.
 
     `module` takes the inputs and then the state, in order. It returns the outputs and then the
-    next state, in order; it may write the state in place and return the same tensors.
+    next state, in order. A state and its next value share one buffer, so a module may read the old
+    value only to make the new one, and may write it in place.
     """
 
     name: str

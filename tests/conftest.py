@@ -13,6 +13,8 @@ from app.pipeline.loading import import_fault, load_stylizer
 from tests.hub import Hub
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
+if os.environ.get("PYTEST_XDIST_WORKER"):  # the workers have a core each
+    os.environ["OMP_NUM_THREADS"] = "1"
 settings.register_profile("quick", derandomize=True, max_examples=40, deadline=None, database=None)
 settings.load_profile("quick")
 

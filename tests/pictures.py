@@ -39,3 +39,11 @@ def paint(stylizer, pixels, **controls):
     stylizer.reset()
     [frame] = stylizer.push(Frame(pixels), Controls(**controls)) + stylizer.flush()
     return frame.pixels
+
+
+def colour_matched(picture, like):
+    """The nearest that any quadratic map of its colours can bring `picture` to `like`."""
+    rgb = picture.reshape(-1, 3) / 255
+    terms = np.hstack([np.ones((len(rgb), 1)), rgb, rgb**2, rgb * np.roll(rgb, 1, 1)])
+    fit = np.linalg.lstsq(terms[::17], like.reshape(-1, 3)[::17].astype(float))[0]
+    return np.rint(terms @ fit).clip(0, 255).astype(np.uint8).reshape(like.shape)

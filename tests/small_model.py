@@ -39,7 +39,11 @@ NARROW = {
     | {"num_attention_heads": 4, "vocab_size": 520, "bos_token_id": 0, "eos_token_id": 2},
     "depth": DPT
     | {"hidden_size": 16, "num_hidden_layers": 2, "num_attention_heads": 1, "intermediate_size": 32}
-    | {"backbone_out_indices": [0, 0, 0, 1], "backbone_featmap_shape": [1, 32, 24, 24]}
+    | {
+        "backbone_out_indices": [0, 0, 0, 1],
+        "backbone_featmap_shape": [1, 32, 6, 6],
+        "image_size": 96,
+    }
     | {"neck_hidden_sizes": [16, 16, 16, 16], "fusion_hidden_size": 4}
     | {
         "backbone_config": BIT

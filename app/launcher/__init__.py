@@ -16,7 +16,7 @@ CHECKS = (
     ("-m", "ruff", "format", "--check"),
     ("-m", "mypy"),
     ("-c", "from importlinter.cli import lint_imports_command as lint; lint()"),
-    ("-m", "pytest"),
+    ("-m", "pytest", "--numprocesses=auto", "--maxprocesses=4", "--dist=worksteal"),
 )
 BENCH_NEEDS = ("cv2", "platformdirs", "pydantic", "rich", "safetensors", "torch", "typer")
 

@@ -13,8 +13,8 @@ class Tally(nn.Module):
         self.scale = nn.Parameter(torch.tensor([2.0, 3.0]))
 
     def forward(self, x, gain, total):
-        y = x * self.scale * gain
-        return y + total, total + y
+        total = total + x * self.scale * gain
+        return total.relu(), total
 
 
 @pytest.fixture(params=["torch", "onnxruntime"])

@@ -10,7 +10,7 @@ from allaprima import Controls, Frame, UserError, load_stylizer
 from app.media.reader import Reader
 from app.media.sizes import Size, fill, resize
 from app.models.pocket.looks import LOOKS
-from tests.pictures import distance, flat, flicker, noisy, paint, scene
+from tests.pictures import colour_matched, distance, flat, flicker, noisy, paint, scene
 from tests.shared import shared
 
 NAMES = [look.name for look in LOOKS]
@@ -25,14 +25,6 @@ def footage(name):
         return scene()
     with Reader(shared(f"media/clips/{name}.mp4")) as reader:
         return fill(next(islice(reader.frames(), 30, None)).pixels, Size(640, 360))
-
-
-def colour_matched(picture, like):
-    """The nearest that any quadratic map of its colours can bring `picture` to `like`."""
-    rgb = picture.reshape(-1, 3) / 255
-    terms = np.hstack([np.ones((len(rgb), 1)), rgb, rgb**2, rgb * np.roll(rgb, 1, 1)])
-    fit = np.linalg.lstsq(terms[::17], like.reshape(-1, 3)[::17].astype(float))[0]
-    return np.rint(terms @ fit).clip(0, 255).astype(np.uint8).reshape(like.shape)
 
 
 def test_a_frame_comes_back_with_its_time_and_source(pocket):

@@ -17,6 +17,7 @@ pytestmark = pytest.mark.reference
 @pytest.fixture(scope="module")
 def model(tmp_path_factory):
     configs = NARROW | {"unet": described("unet-small")["unet"], "taesd": {}}
+    configs["depth"] = NARROW["depth"] | {"image_size": 384}
     return write_model(tmp_path_factory.mktemp("recorded"), configs, lcm_scale=0)
 
 

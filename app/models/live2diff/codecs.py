@@ -6,8 +6,6 @@ import torch.nn.functional as F
 from diffusers import AutoencoderKL
 from torch import Tensor, nn
 
-DEPTH_SIDE = 384
-
 
 def stretch(images: Tensor, height: int, width: int) -> Tensor:
     return F.interpolate(images, (height, width), mode="bilinear")
@@ -36,11 +34,11 @@ class Decoder(nn.Module):
 
 
 class Midas(nn.Module):
-    """[B, 3, H, W] -> nearness [B, DEPTH_SIDE, DEPTH_SIDE], on a scale of its own."""
+    """[B, 3, H, W] -> nearness [B, side, side], on a scale of its own. The published side is 384."""
 
     def __init__(self, dpt: Any) -> None:
         super().__init__()
-        self.dpt = dpt
+        self.dpt, self.side = dpt, dpt.config.image_size
 
     def forward(self, images: Tensor) -> Tensor:
-        return self.dpt(stretch(images, DEPTH_SIDE, DEPTH_SIDE)).predicted_depth
+        return self.dpt(stretch(images, self.side, self.side)).predicted_depth

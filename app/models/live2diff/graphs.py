@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from app.models.live2diff.codecs import DEPTH_SIDE, Decoder, Encoder, Midas
+from app.models.live2diff.codecs import Decoder, Encoder, Midas
 from app.models.live2diff.text import TOKENS
 from app.models.live2diff.timelines import Streaming
 from app.models.live2diff.unet import StreamingUNet
@@ -64,5 +64,6 @@ def decoder_graph(vae: nn.Module, size: tuple[int, int]) -> Graph:
 
 def depth_graph(dpt: nn.Module, size: tuple[int, int]) -> Graph:
     zeros, (width, height) = next(dpt.parameters()).new_zeros, size
-    images, nearness = zeros(1, 3, height, width), zeros(1, DEPTH_SIDE, DEPTH_SIDE)
-    return Graph("depth", Midas(dpt).eval(), {"images": images}, {"nearness": nearness})
+    midas = Midas(dpt).eval()
+    images, nearness = zeros(1, 3, height, width), zeros(1, midas.side, midas.side)
+    return Graph("depth", midas, {"images": images}, {"nearness": nearness})

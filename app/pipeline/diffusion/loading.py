@@ -23,7 +23,7 @@ def load_live2diff(spec: Spec, setup: Setup) -> Live2DiffStylizer:
     stylizer = Live2DiffStylizer(networks, Weights(spec, networks, device, setup.style), setup)
     notes = [] if setup.backend in ("auto", "torch") else ["Live2Diff runs on torch only."]
     if device.type != "cuda":
-        seconds = seconds_a_frame(networks, size, setup.steps, device)
+        seconds = max(seconds_a_frame(networks, size, setup.steps, device), 0.1)
         notes.append(
             f"Live2Diff is slow without an NVIDIA GPU: on the {device.type.upper()}, "
             f"expect {seconds:.{1 if seconds < 10 else 0}f} s a frame or more."

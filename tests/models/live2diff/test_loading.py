@@ -41,7 +41,7 @@ def test_the_prompt_is_embedded_as_transformers_own_loading_would(live2diff, sma
 
 def test_depth_is_found_as_transformers_own_loading_would(live2diff, small_model):
     image = 20 * seeded("image", (1, 3, 64, 96))
-    theirs = DPTForDepthEstimation.from_pretrained(small_model / "depth")(stretch(image, 384, 384))
+    theirs = DPTForDepthEstimation.from_pretrained(small_model / "depth")(stretch(image, 96, 96))
     assert theirs.predicted_depth.std() > 0.01
     torch.testing.assert_close(Midas(live2diff._networks.depth)(image), theirs.predicted_depth)
 
@@ -103,8 +103,8 @@ def test_a_config_cannot_name_code_to_run(folder):
 
 
 def test_too_little_memory_is_refused_with_what_would_fit(small_model, monkeypatch):
-    monkeypatch.setattr(budget, "free_memory", lambda device: 500e6)
-    with pytest.raises(UserError, match="has 500 MB free") as refusal:
+    monkeypatch.setattr(budget, "free_memory", lambda device: 800e6)
+    with pytest.raises(UserError, match="has 800 MB free") as refusal:
         load(small_model, size=(512, 512), steps=4)
     steps, *size = map(
         int, re.search(r"--steps (\d) or --size (\d+)x(\d+)", str(refusal.value)).groups()

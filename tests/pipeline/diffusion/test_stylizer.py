@@ -128,7 +128,7 @@ def test_a_change_of_shape_starts_a_new_stream_at_the_new_shape(small_model, mon
 
 @pytest.mark.parametrize("level", [0, 128])
 def test_a_flat_depth_map_gives_no_nan(live2diff, monkeypatch, warm_ups, level):
-    monkeypatch.setattr(Midas, "forward", lambda *_: torch.full((1, 384, 384), float(level)))
+    monkeypatch.setattr(Midas, "forward", lambda *_: torch.full((1, 96, 96), float(level)))
     assert whole(live2diff, [Frame(flat(level, 64, 64))] * 10).std() > 1
     assert len(warm_ups) == 1
 
@@ -145,7 +145,7 @@ def test_a_nan_in_a_cache_heals_by_itself(live2diff):
 def test_while_nothing_is_finite_the_picture_holds_and_then_it_says_so(live2diff, monkeypatch):
     frames = moving(26)
     last = pushed(live2diff, frames[:9])[-1]
-    monkeypatch.setattr(Midas, "forward", lambda *_: torch.full((1, 384, 384), torch.nan))
+    monkeypatch.setattr(Midas, "forward", lambda *_: torch.full((1, 96, 96), torch.nan))
     held = pushed(live2diff, frames[9:11])
     assert np.array_equal(held[-1].pixels, held[0].pixels)
     assert [frame.time for frame in [last, *held]] == [frame.time for frame in frames[7:11]]
