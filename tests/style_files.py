@@ -1,5 +1,7 @@
 """Checkpoints and LoRAs for the small model."""
 
+import re
+
 import torch
 from safetensors.torch import load_file, save_file
 
@@ -43,6 +45,29 @@ def single_file_name(key):
     outer |= {"time_embedding.linear_1": "time_embed.0", "time_embedding.linear_2": "time_embed.2"}
     layer, _, end = key.rpartition(".")
     return f"{outer[layer]}.{end}"
+
+
+def single_file_vae(tensors):
+    renames = {
+        r"down_blocks\.(\d)": r"down.\1",
+        r"up_blocks\.(\d)": lambda match: f"up.{3 - int(match[1])}",
+        r"mid_block\.resnets\.(\d)": lambda match: f"mid.block_{int(match[1]) + 1}",
+        r"mid_block\.attentions\.0": "mid.attn_1",
+        r"samplers\.0": "sample",
+        r"to_out\.0": "proj_out",
+        r"to_([qkv])": r"\1",
+        "resnets": "block",
+        "group_norm": "norm",
+        "conv_norm_out": "norm_out",
+    }
+    renamed = {}
+    for key, tensor in tensors.items():
+        for ours, theirs in renames.items():
+            key = re.sub(ours, theirs, key)
+        renamed[f"first_stage_model.{key}"] = (
+            tensor[..., None, None] if tensor.ndim == 2 else tensor
+        )
+    return renamed
 
 
 def checkpoint_of(model):

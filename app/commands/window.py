@@ -1,5 +1,6 @@
 """allaprima"""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -47,6 +48,8 @@ def window(
     setup, controls = asked.setup(settings.setup()), asked.controls(settings.controls())
     if asked.model:
         setup.spec()  # refuses one that is not there
+    if setup.model != settings.model:  # a strength that suits one model does not suit the other
+        controls = replace(controls, strength=asked.strength)
     if duration is not None:
         if not 0 < duration <= LONGEST_DURATION:
             raise UserError(f"The duration must be above 0 and at most a week, not {duration} s.")

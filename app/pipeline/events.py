@@ -55,6 +55,7 @@ class SavingFailed(Failed):
 @dataclass(frozen=True)
 class StyleRefused(Failed):
     kept: Style
+    """The style for the window to go back to."""
 
 
 @dataclass(frozen=True)

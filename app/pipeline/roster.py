@@ -22,9 +22,9 @@ class Roster:
         self.pocket = load_pocket(setup)
         self._listener = listener
         self._loader = ThreadPoolExecutor(1, "loader")
-        self._loading: Future[tuple[Stylizer, Style]] | None = None
+        self._loading: Future[tuple[Stylizer, Style | None]] | None = None
         self._main: Stylizer | None = None
-        self._style = Style()  # that of the main model
+        self._style: Style | None = None  # the main model's; None if it had to load without
         self._begin(setup)
 
     def stylizer_for(self, setup: Setup) -> Stylizer:
@@ -40,7 +40,7 @@ class Roster:
 
     def dismiss(self, event: events.Failed) -> None:
         """The main model has failed."""
-        self._main = None
+        self._unload()
         self._announce()
         self._listener(event)
 
@@ -48,7 +48,8 @@ class Roster:
         self._loader.shutdown()
 
     def _begin(self, setup: Setup) -> None:
-        self._setup, self._main = setup, None
+        self._setup = setup
+        self._unload()
         try:
             if setup.spec():
                 self._loading = self._loader.submit(self._load, setup)
@@ -57,13 +58,22 @@ class Roster:
         else:
             self._announce(OFFER * (setup.model == "auto" and not self._loading and has_cuda()))
 
-    def _load(self, setup: Setup) -> tuple[Stylizer, Style]:
-        gc.collect()  # the model before this one
+    def _unload(self) -> None:
+        """Gives the GPU's memory back to whatever else the user is running."""
+        import torch
+
+        if self._main:
+            self._main = None
+            gc.collect()
+            torch.cuda.empty_cache()
+
+    def _load(self, setup: Setup) -> tuple[Stylizer, Style | None]:
         try:
             return load(setup), setup.style
         except StyleError as error:
-            self._listener(events.StyleRefused(str(error), Style()))
-        return load(replace(setup, style=Style())), Style()
+            # It stays on the user's list: the file may only be on a disk that is unplugged.
+            self._listener(events.StyleRefused(str(error), setup.style))
+        return load(replace(setup, style=Style())), None
 
     def _take_over(self) -> None:
         assert self._loading
@@ -84,7 +94,7 @@ class Roster:
                 stylizer.restyle(setup.style)
                 self._style = setup.style
         except StyleError as error:
-            self._listener(events.StyleRefused(str(error), self._style))
+            self._listener(events.StyleRefused(str(error), self._style or setup.style))
         except Exception as error:  # noqa: BLE001 - the weights may be half written
             self.dismiss(events.PaintingFailed(explain(error, "Changing the style")))
 

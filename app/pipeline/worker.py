@@ -46,13 +46,15 @@ class Worker:
             with closing(Roster(self.setup, self._listener)) as roster:
                 self._thumbnails = Thumbnails(roster.pocket.backend)
                 while offered := self._inbox.take():
-                    self._paint(roster, *offered)
+                    if fault := self._paint(roster, *offered):
+                        roster.dismiss(PaintingFailed(fault))
                     self._painting = True
         except Exception as error:  # noqa: BLE001 - the end of a thread: nobody else would hear of it
             self._listener(PaintingFailed(explain(error, "Painting")))
         self._painting = False
 
-    def _paint(self, roster: Roster, stream: object, frame: Frame) -> None:
+    def _paint(self, roster: Roster, stream: object, frame: Frame) -> str:
+        """Returns what went wrong with the main model, so that nothing here still holds it."""
         stylizer = roster.stylizer_for(self.setup)
         if self._showing != (stream, stylizer.model):
             self._showing = stream, stylizer.model
@@ -66,7 +68,8 @@ class Worker:
         except Exception as error:
             if stylizer is roster.pocket:
                 raise
-            roster.dismiss(PaintingFailed(explain(error, "Painting with Live2Diff")))
+            return explain(error, "Painting with Live2Diff")
         if stylizer is roster.pocket:
             for look, pixels in self._thumbnails.update(frame.pixels):
                 self._listener(Thumbnail(look, pixels))
+        return ""

@@ -74,6 +74,14 @@ def test_the_download_is_offered_cancelled_and_resumed_while_pocket_paints(windo
     assert not offer.isVisible()
 
 
+def test_a_remembered_lora_that_is_missing_is_named_and_stays_listed(window, small_model, tmp_path):
+    window.expert.styles.add_lora(tmp_path / "unplugged")
+    window.panel.models.choose(str(small_model))
+    assert paints_with(window, "Live2Diff")
+    assert "There is no file" in window.overlay.style.label.text()
+    assert window.settings().loras == (Lora(tmp_path / "unplugged"),)
+
+
 def test_pocket_takes_over_if_it_fails_and_it_can_be_chosen_again(window, small_model, monkeypatch):
     def exhausted(*_):
         raise MemoryError("out of memory")

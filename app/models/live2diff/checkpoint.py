@@ -47,10 +47,14 @@ def read_checkpoint(
     wanted = {k: v for k, v in shapes.items() if k.split(".")[0] in parts and not is_motion(k)}
     if fault := misfit(tensors, wanted):
         raise UserError(f"{refusal}: {fault}.")
+    return tensors
+
+
+def check_finite(path: Path, tensors: dict[str, Tensor]) -> None:
+    """This reads the whole file, which takes seconds."""
     for key, tensor in tensors.items():
         if not tensor.half().isfinite().all():
             raise UserError(f"{path.name} is damaged: {key} is not finite.")
-    return tensors
 
 
 def _under(prefix: str, tensors: dict[str, Tensor]) -> dict[str, Tensor]:

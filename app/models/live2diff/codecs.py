@@ -34,7 +34,7 @@ class Decoder(nn.Module):
 
 
 class Midas(nn.Module):
-    """[B, 3, H, W] -> nearness [B, side, side], on a scale of its own. The published side is 384."""
+    """[B, 3, H, W] -> nearness [B, side, side], in no fixed range. As published, side is 384."""
 
     def __init__(self, dpt: Any) -> None:
         super().__init__()

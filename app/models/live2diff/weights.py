@@ -7,7 +7,7 @@ from torch import Tensor
 
 from app.errors import UserError
 from app.models.live2diff import keys
-from app.models.live2diff.checkpoint import read_checkpoint
+from app.models.live2diff.checkpoint import check_finite, read_checkpoint
 from app.models.live2diff.lora import Change, read_lora
 from app.models.live2diff.motion import sinusoids
 from app.models.live2diff.networks import Networks
@@ -39,7 +39,7 @@ class Weights:
 
     def __init__(self, spec: Spec, networks: Networks, device: torch.device, style: Style) -> None:
         """Allocates the networks on `device`, but not before every file has been checked."""
-        self._spec, self._networks = spec, networks
+        self._spec, self._networks, self.style = spec, networks, Style()
         self._shapes = {key: tensor.shape for key, tensor in self._targets().items()}
         sources, changes = self._read(style)
         networks.allocate(device)
@@ -76,7 +76,9 @@ class Weights:
             if style.checkpoint:
                 vae = self._networks.vae.config if "vae" in self._spec.components else None
                 unet = self._networks.unet.config
-                sources |= read_checkpoint(style.checkpoint, self._shapes, unet, vae)
+                sources |= (own := read_checkpoint(style.checkpoint, self._shapes, unet, vae))
+                if style.checkpoint != self.style.checkpoint:
+                    check_finite(style.checkpoint, own)
             for lora in style.loras:
                 merges.append((read_lora(lora.path, self._shapes), lora.weight, style.ignore_alpha))
         except UserError as error:

@@ -9,14 +9,21 @@ import numpy as np
 import pytest
 import torch
 
-from allaprima import Lora, Style, UserError
+from allaprima import Lora, Style, UserError, load_stylizer
 from app.models.live2diff.lora import read_lora
 from app.models.live2diff.style import parse_lora
 from tests.pictures import distance
 from tests.seeded import seeded
 from tests.small_model import kohya
 from tests.streams import moving, whole
-from tests.style_files import ATTENTION, TEXT, checkpoint_of, lora_for_the_small_model, saved
+from tests.style_files import (
+    ATTENTION,
+    TEXT,
+    checkpoint_of,
+    lora_for_the_small_model,
+    saved,
+    single_file_vae,
+)
 
 SHAPES = {
     f"unet.{ATTENTION}.to_out.0.weight": torch.Size([6, 5]),
@@ -103,6 +110,14 @@ def test_a_checkpoint_of_the_base_model_paints_as_the_base_model(
     assert distance(whole(live2diff, moving(1)), base) == 0
 
 
+def test_a_checkpoints_own_vae_is_used_with_the_full_vae(small_model, tmp_path):
+    stylizer = load_stylizer(small_model, size=(64, 64), full_vae=True, devices="cpu")
+    vae = {key: 2 * tensor for key, tensor in stylizer._networks.vae.state_dict().items()}
+    file = saved(tmp_path / "a", checkpoint_of(small_model) | single_file_vae(vae))
+    stylizer.restyle(Style(checkpoint=file))
+    torch.testing.assert_close(dict(stylizer._networks.vae.state_dict()), vae)
+
+
 def test_a_bad_file_is_refused_in_a_sentence_and_the_picture_stays(
     live2diff, small_model, tmp_path
 ):
@@ -137,6 +152,7 @@ def test_a_bad_file_is_refused_in_a_sentence_and_the_picture_stays(
     }
     checkpoints = {
         "is a LoRA": good,
+        "weight is not finite": saved(tmp_path / "inf", checkpoint | {stem: checkpoint[stem] / 0}),
         "SDXL": saved(tmp_path / "sdxl", checkpoint | {"conditioner.x": UP}),
         "should be [32, 4, 3, 3]": saved(
             tmp_path / "inpaint", checkpoint | {stem: torch.ones(32, 9, 3, 3)}
