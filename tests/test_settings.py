@@ -6,8 +6,9 @@ from app.settings import Settings, SettingsFile
 
 VERSION_1 = """{
   "version": 1, "source": "camera:Caméra", "prompt": "oil", "second_prompt": "neon",
-  "blend": 0.25, "strength": 0.75, "mirror": true, "compare": true, "divider": 0.1, "geometry": "AA",
-  "model": "live2diff", "steps": 3, "checkpoint": "toon.ckpt", "ignore_alpha": true, "clip_skip": 2,
+  "blend": 0.25, "strength": 0.75, "mirror": true, "compare": true, "divider": 0.1,
+  "geometry": "AA", "model": "live2diff",
+  "steps": 3, "checkpoint": "toon.ckpt", "ignore_alpha": true, "clip_skip": 2,
   "loras": [{"path": "felt.pt", "weight": 0.5}], "template": "felt, {}", "seed": 7, "rewarm": false,
   "skip_still": true, "depth_every": 2, "smooth_depth": true
 }"""

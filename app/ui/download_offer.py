@@ -16,6 +16,7 @@ from app.ui.parts import Label, row
 class DownloadOffer(QFrame):
     finished = Signal()
     _reported = Signal(object)  # a function to call on the window's thread
+    _spec: Spec
 
     def __init__(self) -> None:
         super().__init__()
@@ -70,7 +71,7 @@ class DownloadOffer(QFrame):
     ) -> None:
         def report(act: Callable[[], None]) -> None:
             if not cancel.is_set():
-                self._reported.emit(lambda: cancel.is_set() or act())
+                self._reported.emit(lambda: None if cancel.is_set() else act())
 
         if before.is_alive():
             before.join()  # it holds the lock on its file

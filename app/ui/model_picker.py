@@ -27,16 +27,16 @@ class ModelPicker(QComboBox):
         event.ignore()  # a stray scroll must not unload a model
 
     def _show(self, model: str) -> None:
-        self.model = model if model in TITLES else str(Path(model).expanduser().resolve())
+        self.choice = model if model in TITLES else str(Path(model).expanduser().resolve())
         self.clear()
-        for name in dict.fromkeys([*TITLES, self.model]):
+        for name in dict.fromkeys([*TITLES, self.choice]):
             self.addItem(TITLES.get(name, Path(name).name), name)
         self.addItem("A folder…", "")
-        self.setCurrentIndex(self.findData(self.model))
+        self.setCurrentIndex(self.findData(self.choice))
 
     def _activate(self, index: int) -> None:
         title = "Choose the folder of a Live2Diff model"
         if model := self.itemData(index) or QFileDialog.getExistingDirectory(self, title):
             self.choose(model)
         else:
-            self._show(self.model)
+            self._show(self.choice)

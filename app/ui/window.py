@@ -127,7 +127,7 @@ class Window(QMainWindow):
         timer.start()
 
     def _setup(self) -> Setup:
-        return self.expert.setup(replace(self.studio.worker.setup, model=self.panel.models.model))
+        return self.expert.setup(replace(self.studio.worker.setup, model=self.panel.models.choice))
 
     def _set_up(self) -> None:
         self.overlay.style.hide()

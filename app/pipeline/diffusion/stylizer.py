@@ -41,6 +41,7 @@ class Live2DiffStylizer(Stylizer):
     model, backend, default_strength = "Live2Diff", "torch", 0.5
     _framing: Framing
     _stream: Stream
+    _warm: bool
 
     def __init__(self, networks: Networks, weights: Weights, setup: Setup) -> None:
         super().__init__(setup.size)
