@@ -6,6 +6,12 @@ from dataclasses import dataclass, field
 import torch
 from torch import Tensor, nn
 
+MODEL, PLAN = "model.onnx", "engine.plan"
+
+
+class EngineError(Exception):
+    """The message is a clause that can follow "because"."""
+
 
 @dataclass(frozen=True)
 class Graph:

@@ -12,7 +12,7 @@ import torch
 
 from engines.contract import Graph
 
-OPSET = 21
+OPSET = 24  # the first with TensorScatter
 
 
 def exported(graph: Graph, cache: Path) -> bytes:
@@ -34,7 +34,30 @@ def exported(graph: Graph, cache: Path) -> bytes:
     return model
 
 
+def export_to(graph: Graph, path: Path) -> None:
+    """The weights go in a second file beside it, since one ONNX file holds 2 GB at most."""
+    _program(graph).save(path, external_data=True)
+
+
 def export(graph: Graph) -> bytes:
+    model = _program(graph).model_proto
+    for value in model.graph.input:
+        for axis in graph.free_axes.get(value.name, ()):
+            value.type.tensor_type.shape.dim[axis].dim_param = f"{value.name}_{axis}"
+    return bytes(model.SerializeToString())
+
+
+def code_of(graph: Graph) -> str:
+    """Changes with the layers, with torch, or with any source file beside those of the layers."""
+    digest = hashlib.sha256(f"{torch.__version__} {graph.module} {list(graph.results)}".encode())
+    files = {Path(inspect.getfile(type(layer))) for layer in graph.module.modules()}
+    beside = Path(inspect.getfile(type(graph.module))).parent.glob("*.py")
+    for content in sorted(file.read_bytes() for file in {Path(__file__), *files, *beside}):
+        digest.update(content)
+    return digest.hexdigest()[:16]
+
+
+def _program(graph: Graph) -> torch.onnx.ONNXProgram:
     free = [
         dict.fromkeys(graph.free_axes.get(name, ()), torch.export.Dim.DYNAMIC)
         for name in graph.arguments
@@ -43,7 +66,7 @@ def export(graph: Graph) -> bytes:
     with warnings.catch_warnings(action="ignore", category=FutureWarning):  # torch's, about itself
         program = torch.onnx.export(
             graph.module,
-            tuple(tensor.clone() for tensor in graph.arguments.values()),
+            tuple(graph.arguments.values()),
             input_names=list(graph.arguments),
             output_names=list(graph.results),
             dynamic_shapes=free if graph.free_axes else None,
@@ -51,18 +74,12 @@ def export(graph: Graph) -> bytes:
             verbose=False,
         )
     assert program is not None
-    model = program.model_proto
-    for value in model.graph.input:
-        for axis in graph.free_axes.get(value.name, ()):
-            value.type.tensor_type.shape.dim[axis].dim_param = f"{value.name}_{axis}"
-    return bytes(model.SerializeToString())
+    return program
 
 
 def _identity(graph: Graph) -> str:
     """Changes with anything that would change the export: code, weights, types or shapes."""
-    digest = hashlib.sha256(f"{torch.__version__} {graph.module} {list(graph.results)}".encode())
-    for file in sorted({__file__, *(inspect.getfile(type(m)) for m in graph.module.modules())}):
-        digest.update(Path(file).read_bytes())
+    digest = hashlib.sha256(code_of(graph).encode())
     for tensor in graph.module.state_dict().values():
         digest.update(tensor.numpy().tobytes())
     for name, tensor in graph.arguments.items():

@@ -1,5 +1,7 @@
 """ONNX Runtime on the CPU, reading and writing the graph's buffers by address."""
 
+from pathlib import Path
+
 import onnxruntime
 import torch
 
@@ -7,7 +9,7 @@ from engines.contract import Engine, Graph
 
 
 class OnnxEngine(Engine):
-    def __init__(self, graph: Graph, model: bytes) -> None:
+    def __init__(self, graph: Graph, model: bytes | Path) -> None:
         super().__init__(graph)
         options = onnxruntime.SessionOptions()
         options.log_severity_level = 3

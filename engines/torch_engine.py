@@ -1,13 +1,36 @@
-"""The reference backend: the module itself."""
+"""The reference backend: the module itself, replayed as a CUDA graph on a GPU."""
 
+import logging
+
+import torch
 from torch import Tensor
 
-from engines.contract import Engine
+from engines.contract import Engine, Graph
+from engines.lanes import Lane, Run
 
 
 class TorchEngine(Engine):
+    def __init__(self, graph: Graph, lane: Lane | None = None, *, compile: bool = False) -> None:
+        """`compile` tries torch.compile at the first run, and does without if that fails."""
+        super().__init__(graph)
+        self._lane = lane or Lane()
+        self._compiled = torch.compile(graph.module, dynamic=False) if compile else None
+        self._replay: Run | None = None
+
     def _run(self) -> None:
-        returned = self.graph.module(*self.graph.arguments.values())
+        if self._replay is None:
+            self._replay = self._lane.record(self._forward, self.graph.state.values())
+        self._replay()
+
+    def _forward(self) -> None:
+        try:
+            returned = (self._compiled or self.graph.module)(*self.graph.arguments.values())
+        except RuntimeError as error:
+            if self._compiled is None:
+                raise
+            logging.getLogger("engines").warning("torch.compile is not used: %s", error)
+            self._compiled = None
+            returned = self.graph.module(*self.graph.arguments.values())
         values = (returned,) if isinstance(returned, Tensor) else returned
         for buffer, value in zip(self.graph.results.values(), values, strict=True):
             if value is not buffer:

@@ -1,0 +1,64 @@
+"""What an engine is built for. Nothing here imports TensorRT, which may crash without a driver."""
+
+import platform
+from dataclasses import dataclass
+from importlib import metadata
+
+import torch
+
+from engines.contract import EngineError
+
+RTX_CARDS = {(8, 0), (8, 6), (8, 9), (12, 0), (12, 1)}  # those that its default engine runs on
+OLDEST = 11, 4  # 11.3 could drop a bias
+
+
+@dataclass(frozen=True)
+class Target:
+    product: str
+    """The module that builds and runs it: onnxruntime, tensorrt or tensorrt_rtx."""
+    version: str
+    system: str = f"{platform.system()} {platform.machine()}"
+    gpu: str = ""
+    """Empty if the engine is not bound to one."""
+
+    @property
+    def backend(self) -> str:
+        return self.product.removesuffix("_rtx")
+
+    @property
+    def title(self) -> str:
+        titles = {"tensorrt": "TensorRT", "tensorrt_rtx": "TensorRT-RTX"}
+        return titles.get(self.product, "ONNX Runtime")
+
+
+def onnx_target() -> Target:
+    try:
+        return Target("onnxruntime", metadata.version("onnxruntime"))
+    except metadata.PackageNotFoundError as error:
+        raise EngineError("ONNX Runtime is not installed") from error
+
+
+def tensorrt_target(device: torch.device | None) -> Target:
+    """With no device, an engine for a card that is somewhere else."""
+    card = torch.cuda.get_device_properties(device) if device else None
+    capability = (card.major, card.minor) if card else None
+    if capability and capability < (7, 5):
+        raise EngineError("TensorRT needs a GTX 16, an RTX 20 or a newer card")
+    full, rtx = _installed("tensorrt"), _installed("tensorrt-rtx")
+    if card and full and tuple(map(int, full.split(".")[:2])) >= OLDEST:
+        gpu = f"{card.name}, {capability}, {card.multi_processor_count}, {card.total_memory >> 30}"
+        return Target("tensorrt", full, gpu=gpu)
+    if rtx and (capability is None or capability in RTX_CARDS):
+        return Target("tensorrt_rtx", rtx)
+    if capability is None or capability in RTX_CARDS:
+        raise EngineError("the package tensorrt-rtx is not installed")
+    raise EngineError("this card needs the package tensorrt, 11.4 or later")
+
+
+def _installed(name: str) -> str:
+    for cuda in ("cu13", "cu12"):
+        try:
+            return f"{metadata.version(f'{name}-{cuda}')} {cuda}"
+        except metadata.PackageNotFoundError:
+            continue
+    return ""

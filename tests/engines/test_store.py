@@ -1,0 +1,105 @@
+import os
+import time
+from dataclasses import fields, replace
+from functools import partial
+
+import psutil
+import pytest
+import torch
+from torch import nn
+
+from engines import Graph, build
+from engines.build import Build
+from engines.store import Key, Store
+from engines.targets import Target
+
+TARGET = Target("onnxruntime", "1.0", gpu="a card")
+KEY = Key("layer", "weights", "code", "1x2", "float16", TARGET)
+
+
+def add(store, key, content=b"engine"):
+    with store.lock():
+        ((draft := store.draft(key)) / "file").write_bytes(content)
+        return store.add(key, draft)
+
+
+def finished(running):
+    assert running.done.wait(300)
+    return running
+
+
+@pytest.fixture
+def store(tmp_path):
+    return Store(tmp_path / "built", largest=5000)
+
+
+def test_each_field_of_the_key_tells_engines_apart(store):
+    others = [replace(KEY, **{f.name: "other"}) for f in fields(Key) if f.name != "target"]
+    others += [replace(KEY, target=replace(TARGET, **{f.name: "other"})) for f in fields(Target)]
+    assert add(store, KEY) == store.find(KEY)
+    assert [store.find(key) for key in others] == [None] * 9
+
+
+def test_a_key_follows_the_graphs_layers_shapes_and_precision():
+    def key(layer, rows=1):
+        return Key.of(Graph("a", layer, {"x": torch.ones(rows, 2)}, {}), "weights", TARGET)
+
+    keys = [
+        key(nn.Linear(2, 2)),
+        key(nn.Linear(2, 3)),
+        key(nn.Linear(2, 2), 5),
+        key(nn.Linear(2, 2).half()),
+    ]
+    assert len(set(keys)) == 4
+    assert key(nn.Linear(2, 2)) == keys[0]
+
+
+@pytest.mark.parametrize("content", [b"eng", b"enginE", None])
+def test_a_truncated_changed_or_missing_file_is_not_found(store, content):
+    file = add(store, KEY) / "file"
+    file.write_bytes(content) if content else file.unlink()
+    assert store.find(KEY) is None
+
+
+def test_another_keys_entry_under_this_name_is_not_found(store):
+    add(store, replace(KEY, weights="other")).rename(store.folder / str(KEY))
+    assert store.find(KEY) is None
+
+
+def test_the_least_recently_used_go_when_it_is_full(store):
+    a, b, c = keys = [replace(KEY, weights=name) for name in "abc"]
+    for age, key in enumerate(keys):
+        os.utime(add(store, key, bytes(2000)) / "entry.json", (age, age))
+    store.find(a)
+    store.trim(keep=set())
+    assert [bool(store.find(key)) for key in (a, b, c)] == [True, False, True]
+
+
+def test_a_build_waits_for_the_lock_and_takes_what_the_holder_built(store):
+    with store.lock() as lock:
+        running = Build(store, [KEY], list, 1)
+        while not running.progress:
+            assert not running.done.wait(0.01)
+        ((draft := store.draft(KEY)) / "file").touch()
+        entry = store.add(KEY, draft)
+        assert lock.is_locked
+    assert (finished(running).entries, running.built) == ({"layer": entry}, set())
+
+
+def test_a_cancelled_build_leaves_no_process_and_no_file(store):
+    running = Build(store, [KEY], partial(time.sleep, 600), 1)
+    while not running._child:
+        assert not running.done.wait(0.01)
+    running.cancel()
+    assert (running.fault, psutil.pid_exists(running._child.pid)) == ("cancelled", False)
+    assert (store.entries(), (store.folder / "drafts").exists()) == ([], False)
+
+
+def test_a_failure_in_the_builder_is_passed_on(store):
+    assert "invalid literal" in finished(Build(store, [KEY], partial(int, "x"), 1)).fault
+
+
+def test_too_little_ram_or_disk_is_refused_before_starting(store, monkeypatch):
+    assert "GB of RAM" in finished(Build(store, [KEY], list, 10**15)).fault
+    monkeypatch.setattr(build, "RAM", 0)
+    assert "GB of disk" in finished(Build(store, [KEY], list, 10**15)).fault

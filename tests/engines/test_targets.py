@@ -1,0 +1,36 @@
+from types import SimpleNamespace
+
+import pytest
+import torch
+
+from app.launcher import gpu
+from engines import targets
+from engines.contract import EngineError
+
+
+@pytest.mark.parametrize(
+    ("capability", "installed", "expected"),
+    [
+        ((8, 9), {"tensorrt-rtx": "1.7.1"}, "tensorrt_rtx"),
+        ((8, 9), {"tensorrt-rtx": "1.7.1", "tensorrt": "11.4.0"}, "tensorrt"),
+        ((8, 9), {"tensorrt-rtx": "1.7.1", "tensorrt": "11.3.0"}, "tensorrt_rtx"),
+        ((9, 0), {"tensorrt-rtx": "1.7.1"}, "needs the package tensorrt, 11.4"),
+        ((8, 6), {}, "tensorrt-rtx is not installed"),
+        ((6, 1), {"tensorrt": "11.4.0"}, "newer card"),
+    ],
+)
+def test_the_product_suits_the_card(monkeypatch, capability, installed, expected):
+    card = SimpleNamespace(name="A", multi_processor_count=1, total_memory=1)
+    card.major, card.minor = capability
+    monkeypatch.setattr(torch.cuda, "get_device_properties", lambda _: card)
+    monkeypatch.setattr(targets, "_installed", lambda name: installed.get(name, ""))
+    if " " in expected:
+        with pytest.raises(EngineError, match=expected):
+            targets.tensorrt_target("cuda")
+    else:
+        target = targets.tensorrt_target("cuda")
+        assert (target.product, bool(target.gpu)) == (expected, expected == "tensorrt")
+
+
+def test_the_set_up_installs_what_will_be_picked():
+    assert gpu.RTX_CARDS == targets.RTX_CARDS
