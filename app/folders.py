@@ -18,6 +18,10 @@ def engine_cache() -> Path:
     return _user("cache", platformdirs.user_cache_path("allaprima", False)) / "engines"
 
 
+def built_engines() -> Path:
+    return engine_cache() / "built"
+
+
 def models() -> Path:
     usual = _user("data", platformdirs.user_data_path("allaprima", False)) / "models"
     return Path(os.environ.get("ALLAPRIMA_MODELS") or usual)

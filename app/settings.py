@@ -33,7 +33,12 @@ class Settings(BaseModel):
     geometry: str = ""
 
     model: str = Setup.model
-    steps: int = Setup.steps
+    backend: str = Setup.backend
+    quality: str = Setup.quality
+    steps: int | None = Setup.steps
+    memory: float | None = Setup.memory
+    compile: bool = Setup.compile
+    fps_cap: int = Controls.fps_cap
     checkpoint: Path | None = None
     loras: tuple[Lora, ...] = ()
     ignore_alpha: bool = Style.ignore_alpha
@@ -49,15 +54,21 @@ class Settings(BaseModel):
         return Controls(**self._for(Controls))
 
     def setup(self) -> Setup:
-        return Setup(model=self.model, steps=self.steps, style=Style(**self._for(Style)), live=True)
+        return Setup(**self._for(Setup), style=Style(**self._for(Style)), live=True)
 
     def holding(self, setup: Setup, controls: Controls, **others: Any) -> "Settings":
         """A copy that remembers these."""
-        chosen = {"model": setup.model, "steps": setup.steps} | vars(setup.style) | vars(controls)
+        chosen = (
+            {name: getattr(setup, name) for name in self._for(Setup)}
+            | vars(setup.style)
+            | vars(controls)
+        )
         return self.model_copy(update=chosen | others)
 
     def _for(self, kind: Any) -> dict[str, Any]:
-        return {field.name: getattr(self, field.name) for field in fields(kind)}
+        return {
+            f.name: getattr(self, f.name) for f in fields(kind) if f.name in Settings.model_fields
+        }
 
 
 class SettingsFile:

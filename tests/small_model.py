@@ -11,45 +11,13 @@ from pathlib import Path
 import torch
 from diffusers import AutoencoderKL, AutoencoderTiny, UNet2DConditionModel
 from safetensors.torch import save_file
-from tokenizers.pre_tokenizers import ByteLevel
 from transformers import CLIPTextConfig, CLIPTextModel, DPTConfig, DPTForDepthEstimation
 
 from app.models.live2diff.keys import is_motion
+from app.models.live2diff.seeded import FULL, NARROW, vocabulary
 from app.models.live2diff.unet import StreamingUNet
 from tests.seeded import seeded, seeded_weights
 
-BIT = {"model_type": "bit", "layer_type": "bottleneck", "global_padding": "SAME"}
-BIT |= {"embedding_dynamic_padding": True, "out_features": ["stage1", "stage2", "stage3"]}
-VAE = {"down_block_types": ["DownEncoderBlock2D"] * 4, "up_block_types": ["UpDecoderBlock2D"] * 4}
-DPT = {"model_type": "dpt", "is_hybrid": True, "reassemble_factors": [1, 1, 1, 0.5]}
-FULL = {
-    "unet": {"block_out_channels": [320, 640, 1280, 1280], "cross_attention_dim": 768},
-    "taesd": {},
-    "vae": VAE
-    | {"block_out_channels": [128, 256, 512, 512], "layers_per_block": 2, "sample_size": 512},
-    "text_encoder": {"hidden_size": 768, "intermediate_size": 3072, "num_attention_heads": 12},
-    "depth": DPT
-    | {"neck_hidden_sizes": [256, 512, 768, 768], "backbone_config": BIT | {"depths": [3, 4, 9]}},
-}
-NARROW = {
-    "unet": {"block_out_channels": [32, 32, 64, 64], "cross_attention_dim": 48},
-    "taesd": {"encoder_block_out_channels": [16] * 4, "decoder_block_out_channels": [16] * 4},
-    "vae": VAE | {"block_out_channels": [8] * 4, "norm_num_groups": 4, "sample_size": 64},
-    "text_encoder": {"hidden_size": 48, "intermediate_size": 64, "num_hidden_layers": 4}
-    | {"num_attention_heads": 4, "vocab_size": 520, "bos_token_id": 0, "eos_token_id": 2},
-    "depth": DPT
-    | {"hidden_size": 16, "num_hidden_layers": 2, "num_attention_heads": 1, "intermediate_size": 32}
-    | {
-        "backbone_out_indices": [0, 0, 0, 1],
-        "backbone_featmap_shape": [1, 32, 6, 6],
-        "image_size": 96,
-    }
-    | {"neck_hidden_sizes": [16, 16, 16, 16], "fusion_hidden_size": 4}
-    | {
-        "backbone_config": BIT
-        | {"depths": [1, 1, 1], "hidden_sizes": [16, 16, 32], "embedding_size": 8, "num_groups": 2}
-    },
-}
 OLD_NAMES = {"to_q": "query", "to_k": "key", "to_v": "value", "to_out.0": "proj_attn"}
 
 
@@ -104,11 +72,8 @@ def kohya(prefix, shapes, scale=1.0, salt=""):
 
 
 def write_tokenizer(folder):
-    letters = sorted(ByteLevel.alphabet())
-    words = [*letters, *(f"{c}</w>" for c in letters), "oi", "oil</w>"]
-    words += ["<|startoftext|>", "<|endoftext|>"]
     folder.mkdir(exist_ok=True)
-    (folder / "vocab.json").write_text(json.dumps({word: i for i, word in enumerate(words)}))
+    (folder / "vocab.json").write_text(json.dumps(vocabulary("oi", "oil</w>")))
     (folder / "merges.txt").write_text("#version: 0.2\no i\noi l</w>\n")
 
 

@@ -7,6 +7,7 @@ import typer
 from app.commands.bench import bench
 from app.commands.convert import convert
 from app.commands.doctor import doctor
+from app.commands.engines import engines
 from app.commands.looks import looks
 from app.commands.models import models
 from app.commands.window import window
@@ -23,6 +24,7 @@ cli.callback(invoke_without_command=True)(window)
 for command in (convert, looks, bench, doctor):
     cli.command()(command)
 cli.add_typer(models, name="models")
+cli.add_typer(engines, name="engines")
 
 
 def main() -> None:

@@ -1,48 +1,91 @@
 """allaprima bench"""
 
 import json
-from dataclasses import asdict
-from typing import Annotated
+from contextlib import closing
+from dataclasses import asdict, replace
+from typing import Annotated, Any
 
 from typer import Option
 
 from app.commands import options
+from app.commands.activity import Activity
 from app.console import console
 from app.errors import UserError
 from app.media.sizes import Size
+from app.pipeline.controls import Controls
 from app.pipeline.loading import load
-from app.pipeline.setup import Setup
+from app.pipeline.setup import QUALITIES, Setup
 
-USUAL = Size(640, 360)
-LARGEST = Size(1920, 1080)  # past this the baseline needs many gigabytes
+LARGEST = Size(1920, 1080)  # past this the baselines need many gigabytes
 
 
 @options.painting
 def bench(
     asked: options.Asked,
-    frames: Annotated[int, Option(min=1, max=100_000, help="How many frames to time.")] = 200,
+    frames: Annotated[
+        int | None, Option(min=1, max=100_000, help="How many frames to time.")
+    ] = None,
+    profile: Annotated[bool, Option("--profile", help="Time Live2Diff's stages too.")] = False,
+    sweep: Annotated[
+        bool, Option("--sweep", help="Time each quality at 1, 2 and 4 steps.")
+    ] = False,
+    random_weights: options.RandomWeights = False,
     as_json: options.Json = False,
 ) -> None:
-    """Time the painting of moving frames, beside a classic style network."""
-    setup, controls = asked.setup(Setup(model="pocket", size=USUAL)), asked.controls()
-    painted_size = setup.size or USUAL
-    if painted_size.area > LARGEST.area:
-        raise UserError(
-            f"{painted_size} is too large to bench. The limit is the area of {LARGEST}."
-        )
+    """Time the painting of moving frames, beside a baseline in the same run."""
+    setup, controls = asked.setup(Setup(random_weights=random_weights)), asked.controls()
+    if setup.size and setup.size.area > LARGEST.area:
+        raise UserError(f"{setup.size} is too large to bench. The limit is the area of {LARGEST}.")
     options.check_prompts(controls, setup)
-    from app.pipeline.benchmark import measure
-
-    stylizer = load(setup)
-    console.print(stylizer.note or f"Timing {stylizer.model} at {painted_size}…")
-    result = measure(stylizer, controls, painted_size, frames)
-    if as_json:
-        print(json.dumps(asdict(result), indent=2))
-        return
-    print(
-        f"{result.model} on {result.backend}, {result.size}, {result.threads} threads\n"
-        f"  {result.fps:.1f} fps; {result.latency_ms:.1f} ms a frame, "
-        f"{result.latency_p95_ms:.1f} ms at the 95th percentile\n"
-        f"  {result.speedup:.1f} times the classic network's {result.baseline_fps:.2f} fps\n"
-        f"  {result.peak_memory_mb:.0f} MB of memory at the peak"
+    if setup.spec() is None and (profile or sweep):
+        raise UserError("--profile and --sweep are for Live2Diff. Add --model live2diff.")
+    sizes = [setup.size] if setup.size else QUALITIES.values()
+    counts = [setup.steps] if setup.steps else [1, 2, 4]
+    setups = (
+        [replace(setup, size=size, steps=n) for size in sizes for n in counts] if sweep else [setup]
     )
+    results = [_measure(each, controls, frames, profile) for each in setups]
+    print(
+        json.dumps(results if sweep else results[0], indent=2)
+        if as_json
+        else "\n".join(map(_described, results))
+    )
+
+
+def _measure(setup: Setup, controls: Controls, frames: int | None, profile: bool) -> dict[str, Any]:
+    from app.pipeline import benchmark
+
+    usual = QUALITIES.get(setup.quality, Size(512, 512)) if setup.spec() else Size(640, 360)
+    size = setup.size or usual
+    with closing(load(replace(setup, size=size))) as stylizer:
+        console.print(f"Timing {stylizer.model} at {size}… {(note := stylizer.note)}".strip())
+        if setup.spec() is None:
+            return asdict(benchmark.measure(stylizer, controls, size, frames or 200))
+        from app.pipeline.diffusion.benchmark import measure
+        from app.pipeline.diffusion.stylizer import Live2DiffStylizer
+
+        assert isinstance(stylizer, Live2DiffStylizer)
+        stylizer.report = Activity()
+        frames = frames or (200 if stylizer.rig.lane.device.type == "cuda" else 16)
+        result = measure(stylizer, controls, size, frames, profile=profile)
+        if result.note != note:
+            console.print(result.note)
+        return asdict(result)
+
+
+def _described(r: dict[str, Any]) -> str:
+    baseline = "baseline" if "steps" in r else "classic network"
+    lines = [
+        f"{r['model']} on {r['backend']}, {r['size']}, {r['threads']} threads",
+        f"{r['fps']:.2f} fps, {r['speedup']:.2f} times the {baseline}'s {r['baseline_fps']:.2f}",
+        f"{r['latency_ms']:.1f} ms of delay, {r['latency_p95_ms']:.1f} ms at the 95th percentile",
+        f"{r['peak_memory_mb']:.0f} MB of memory at the peak",
+    ]
+    if "steps" in r:
+        lines += [f"{r['steps']}-step on {r['device']}: {r['gflop']} GFLOP, {r['tflops']} TFLOP/s"]
+        lines += [f"cached attention {r['attention_speedup']} times the baseline's"]
+        for stage, ms in (r["stages_ms"] or {}).items():
+            lines += [f"{ms:9.2f} ms  {stage}"]
+            slowest = list(r["layers_ms"].get(stage, {}).items())[:10]
+            lines += [f"{ms:13.3f} ms  {layer[:80]}" for layer, ms in slowest]
+    return "\n  ".join(lines)

@@ -1,5 +1,6 @@
 """allaprima convert"""
 
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
@@ -8,6 +9,7 @@ from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeRemaining
 from typer import Argument
 
 from app.commands import options
+from app.commands.activity import Activity
 from app.console import console
 from app.errors import UserError
 from app.files import check_writable
@@ -41,10 +43,11 @@ def convert(
 
     size = _size(own_size, setup.size, target)
     stylizer = load(replace(setup, size=setup.size and size))
-    if stylizer.note:
-        console.print(stylizer.note)
+    if note := stylizer.note:
+        console.print(note)
+    stylizer.report = Activity()
     columns = "Painting", BarColumn(), TaskProgressColumn(), TimeRemainingColumn()
-    with Progress(*columns, console=console) as progress:
+    with closing(stylizer), Progress(*columns, console=console) as progress:
         task = progress.add_task("", total=duration or None)
         frames = conversion.convert(
             source,
@@ -55,7 +58,12 @@ def convert(
             lambda done: progress.update(task, completed=done),
         )
         progress.update(task, total=1, completed=1)
-    console.print(f"Painted {frames} frame{'s' * (frames != 1)} at {size} with {stylizer.model}.")
+    if stylizer.note != note:
+        console.print(stylizer.note)
+    console.print(
+        f"Painted {frames} frame{'s' * (frames != 1)} at {size} "
+        f"with {stylizer.model} on {stylizer.backend}."
+    )
     print(target)
 
 

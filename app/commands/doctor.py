@@ -6,15 +6,19 @@ import platform
 from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass
 from importlib import import_module
+from typing import Annotated
+
+from typer import Option
 
 from app import folders
 from app.commands import options
 from app.desktop import check_desktop
-from app.errors import UserError
+from app.errors import UserError, explain
 from app.launcher.gpu import find_gpus, plan_for
 from app.media.camera import list_cameras
 from app.models.live2diff.spec import published
 from app.pipeline.loading import import_fault
+from app.pipeline.setup import has_cuda
 
 SET_UP = 'Run "python main.py setup" in a checkout, or install Allaprima again.'
 
@@ -27,9 +31,15 @@ class Finding:
     remedy: str = ""
 
 
-def doctor(as_json: options.Json = False) -> None:
+def doctor(
+    self_test: Annotated[
+        bool, Option("--self-test", help="Also try the GPU. It takes minutes.")
+    ] = False,
+    as_json: options.Json = False,
+) -> None:
     """Check devices, backends, cameras and models, and say what to do about each lack."""
-    report = {section: list(examine()) for section, examine in SECTIONS.items()}
+    sections = SECTIONS | ({"self-test": _self_test} if self_test else {})
+    report = {section: list(examine()) for section, examine in sections.items()}
     if as_json:
         print(json.dumps(report, default=asdict, indent=2))
         return
@@ -74,6 +84,31 @@ def _devices() -> Iterator[Finding]:
 def _backends() -> Iterator[Finding]:
     yield _library("onnxruntime", "onnxruntime")
     yield _library("torch", "torch")
+    if not import_fault("torch") and has_cuda():
+        import torch
+
+        from engines.contract import EngineError
+        from engines.targets import tensorrt_target
+
+        try:
+            target = tensorrt_target(torch.device("cuda:0"))
+            yield Finding("tensorrt", f"{target.title} {target.version}")
+        except EngineError as error:
+            yield Finding("tensorrt", str(error), False, SET_UP)
+
+
+def _self_test() -> Iterator[Finding]:
+    if not has_cuda():
+        yield Finding("GPU", "none that PyTorch can use", False, "These checks need an NVIDIA GPU.")
+        return
+    from app.pipeline.diffusion.self_test import CHECKS
+
+    for name, check in CHECKS.items():
+        try:
+            fault = check()
+        except Exception as error:  # noqa: BLE001 - that is a finding too
+            fault = explain(error, "The check")
+        yield Finding(name, fault or "yes", not fault, fault and "Please report this.")
 
 
 def _cameras() -> Iterator[Finding]:

@@ -14,9 +14,12 @@ from app.models.live2diff.presets import preset_prompt
 from app.models.live2diff.style import Style, parse_lora
 from app.models.pocket.prompts import looks_in, unknown_prompt
 from app.pipeline.controls import Controls
-from app.pipeline.setup import BACKENDS, MODELS, Setup
+from app.pipeline.setup import BACKENDS, MODELS, QUALITIES, Setup
 
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
+RandomWeights = Annotated[
+    bool, Option("--random-weights", help="A full-size Live2Diff with seeded weights.")
+]
 
 
 def _option(help: str, metavar: str | None = None) -> Any:
@@ -37,6 +40,12 @@ class Asked:
     backend: Annotated[str | None, _option("What runs it.", "|".join(BACKENDS))] = None
     devices: Annotated[str | None, _option("Where Live2Diff runs.", "cuda:N|mps|cpu")] = None
     steps: Annotated[int | None, _option("Denoising steps; 2 is usual.", "1..4")] = None
+    quality: Annotated[str | None, _option("Live2Diff's painting size.", "|".join(QUALITIES))] = (
+        None
+    )
+    memory: Annotated[float | None, _option("The most that Live2Diff may take.", "GB")] = None
+    fps_cap: Annotated[int | None, _option("Paint no faster than this, live.", "FPS")] = None
+    compile: Annotated[bool | None, _option("Try torch.compile. It takes minutes.")] = None
     seed: Annotated[int | None, _option("The same seed gives the same noise.", "N")] = None
     checkpoint: Annotated[Path | None, _option("A Stable Diffusion 1.5 checkpoint.", "FILE")] = None
     lora: Annotated[list[str] | None, _option("A LoRA. Repeat for more.", "FILE[:WEIGHT]")] = None

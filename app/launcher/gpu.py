@@ -3,7 +3,14 @@
 import subprocess
 from dataclasses import dataclass
 
-TENSORRT = "11.4.0.106"
+TENSORRT, TENSORRT_RTX = "11.4.0.106", "1.7.1.116"
+RTX_CARDS = {
+    (8, 0),
+    (8, 6),
+    (8, 9),
+    (12, 0),
+    (12, 1),
+}  # as in engines/targets.py, which needs torch
 Capability = tuple[int, ...]
 
 
@@ -50,12 +57,14 @@ def plan_for(gpus: list[Gpu]) -> Plan:
         return Plan()
     gpu = max(gpus, key=lambda gpu: gpu.capability)
     driver, turing = int(gpu.driver.split(".")[0]), gpu.capability >= (7, 5)
+    rtx = gpu.capability in RTX_CARDS
+    tensorrt = f"tensorrt-rtx-{{}}=={TENSORRT_RTX}" if rtx else f"tensorrt-{{}}=={TENSORRT}"
     if gpu.capability < (5, 0):
         return Plan(note=f"{gpu.name} is too old for PyTorch, so the CPU will paint.")
     if turing and driver >= 580:
-        return Plan("cu130", f"tensorrt-cu13=={TENSORRT}")
+        return Plan("cu130", tensorrt.format("cu13"))
     if gpu.capability <= (9, 0) and driver >= 528:
-        return Plan("cu126", f"tensorrt-cu12=={TENSORRT}" if turing and driver >= 537 else "")
+        return Plan("cu126", tensorrt.format("cu12") if turing and driver >= 537 else "")
     return Plan(
         note=f"NVIDIA driver {gpu.driver} is too old for {gpu.name}. "
         'Install 580 or later, then run "python main.py setup".'

@@ -40,15 +40,15 @@ class Result:
 
 
 def measure(stylizer: Stylizer, controls: Controls, size: Size, frames: int) -> Result:
-    footage = _footage(size)
-    for frame in islice(footage, WARM_UP):
+    moving = footage(size)
+    for frame in islice(moving, WARM_UP):
         stylizer.push(frame, controls)
     peak = peak_memory()  # the baseline needs far more, so it loads only now
     baseline = open_engine(classic_graph(size), stylizer.backend, folders.engine_cache())
     baseline()
 
     ours, theirs = [], []
-    for index, frame in enumerate(islice(footage, frames)):
+    for index, frame in enumerate(islice(moving, frames)):
         if index % TURN == 0:
             theirs.append(_seconds(baseline))
         ours.append(_seconds(stylizer.push, frame, controls))
@@ -82,7 +82,7 @@ def peak_memory() -> int:
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
 
 
-def _footage(size: Size) -> Iterator[Frame]:
+def footage(size: Size) -> Iterator[Frame]:
     """The demo scene through a noisy camera that pans, so no part of a frame repeats."""
     harbour, rng = Harbour(size), np.random.default_rng(0)
     for index in count():

@@ -6,7 +6,13 @@ from app.errors import UserError
 
 LONGEST_PROMPT = 1000
 DEFAULT_PROMPT = "a swirling post-impressionist painting"
-RANGES = {"blend": (0, 1), "strength": (0, 1), "seed": (0, 2**31 - 1), "depth_every": (1, 30)}
+RANGES = {
+    "blend": (0, 1),
+    "strength": (0, 1),
+    "seed": (0, 2**31 - 1),
+    "depth_every": (1, 30),
+    "fps_cap": (0, 240),
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -17,6 +23,8 @@ class Controls:
     """0 is all `prompt`, 1 all `second_prompt`. It has no effect without a second prompt."""
     strength: float | None = None
     """0 is the source picture, 1 the most that the model does. None is the model's usual."""
+    fps_cap: int = 0
+    """Live, paint no more frames a second than this. 0 is no cap."""
 
     # The rest are Live2Diff's.
     template: str = ""
@@ -33,7 +41,7 @@ class Controls:
     def __post_init__(self) -> None:
         for name, (least, most) in RANGES.items():
             if (value := getattr(self, name)) is not None and not least <= value <= most:
-                what = name.replace("_every", " interval")
+                what = name.replace("_every", " interval").replace("_", " ")
                 raise UserError(f"The {what} must be from {least} to {most}, not {value}.")
         if max(map(len, (self.prompt, self.second_prompt, self.template))) > LONGEST_PROMPT:
             raise UserError(f"The prompt is too long. The limit is {LONGEST_PROMPT} characters.")

@@ -1,7 +1,7 @@
 """What the pipeline's threads report. They call a listener, which must not block."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from app.arrays import Pixels
@@ -17,6 +17,8 @@ class Loaded:
     default_strength: float
     standing_in: bool
     """Whether the model that was asked for is still loading."""
+    activity: str = ""
+    rates: dict[str, float] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

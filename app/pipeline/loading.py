@@ -15,7 +15,7 @@ def load_stylizer(
     backend: str = "auto",
     size: tuple[int, int] | None = None,
     devices: str = "auto",
-    steps: int = 2,
+    steps: int | None = None,
     full_vae: bool = False,
     style: Style | None = None,
 ) -> Stylizer:
@@ -50,6 +50,8 @@ def load_pocket(setup: Setup) -> Stylizer:
     fault = import_fault("onnxruntime") if setup.backend != "torch" else None
     backend = "torch" if setup.backend == "torch" or fault else "onnxruntime"
     stylizer = PocketStylizer(backend, setup.size)
+    if setup.backend == "tensorrt":
+        stylizer.note = "Pocket paints on the CPU. TensorRT is for Live2Diff."
     if fault:
         stylizer.note = f"Painting on torch, which is slower: ONNX Runtime did not load ({fault})."
     return stylizer

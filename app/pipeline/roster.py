@@ -2,12 +2,17 @@
 
 import gc
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import replace
 
+import numpy as np
+
 from app.errors import UserError, explain
+from app.media.frame import Frame
 from app.models.live2diff.spec import NotDownloaded
 from app.models.live2diff.style import Style, StyleError
 from app.pipeline import events
+from app.pipeline.controls import Controls
 from app.pipeline.loading import load, load_pocket
 from app.pipeline.setup import Setup, has_cuda
 from app.pipeline.stylizer import Stylizer
@@ -17,6 +22,8 @@ OFFER = "Your GPU can run Live2Diff, which paints any prompt. Choose it under Mo
 
 class Roster:
     """For the worker's thread alone."""
+
+    _told: tuple[str, str, str]
 
     def __init__(self, setup: Setup, listener: events.Listener) -> None:
         self.pocket = load_pocket(setup)
@@ -36,6 +43,8 @@ class Roster:
                 self._restyle(self._main, setup)
             else:
                 self._begin(setup)
+        if self._main and self._told != (self._main.backend, self._main.note, self._main.activity):
+            self._announce()
         return self._main or self.pocket
 
     def dismiss(self, event: events.Failed) -> None:
@@ -46,12 +55,16 @@ class Roster:
 
     def close(self) -> None:
         self._loader.shutdown()
+        self._unload()
 
     def _begin(self, setup: Setup) -> None:
         self._setup = setup
         self._unload()
         try:
             if setup.spec():
+                # Pocket's first export patches torch for every thread, so it must be over by then.
+                self.pocket.push(Frame(np.zeros((360, 640, 3), np.uint8)), Controls())
+                self.pocket.reset()
                 self._loading = self._loader.submit(self._load, setup)
         except UserError as error:
             self.dismiss(events.PaintingFailed(str(error)))
@@ -63,9 +76,12 @@ class Roster:
         import torch
 
         if self._main:
+            with suppress(RuntimeError):  # after a CUDA fault, every call to CUDA fails
+                self._main.close()
             self._main = None
             gc.collect()
-            torch.cuda.empty_cache()
+            with suppress(RuntimeError):
+                torch.cuda.empty_cache()
 
     def _load(self, setup: Setup) -> tuple[Stylizer, Style | None]:
         try:
@@ -101,4 +117,9 @@ class Roster:
     def _announce(self, hint: str = "") -> None:
         s, standing_in = self._main or self.pocket, self._loading is not None
         note = "Pocket is painting while Live2Diff loads…" if standing_in else s.note or hint
-        self._listener(events.Loaded(s.model, s.backend, note, s.default_strength, standing_in))
+        self._told = s.backend, s.note, s.activity
+        self._listener(
+            events.Loaded(
+                s.model, s.backend, note, s.default_strength, standing_in, s.activity, s.rates
+            )
+        )

@@ -5,11 +5,12 @@ from pathlib import Path
 
 from app.errors import UserError
 from app.media.sizes import Size
-from app.models.live2diff.spec import Spec, published
+from app.models.live2diff.spec import Spec, published, seeded_spec
 from app.models.live2diff.style import Style
 
 MODELS = ("auto", "pocket", "live2diff")
-BACKENDS = ("auto", "onnxruntime", "torch")
+BACKENDS = ("auto", "tensorrt", "torch", "onnxruntime")
+QUALITIES = {"fast": Size(448, 256), "balanced": Size(576, 320), "best": Size(768, 448)}
 MOST_STEPS = 4
 
 
@@ -20,20 +21,32 @@ class Setup:
     backend: str = "auto"
     devices: str = "auto"
     size: Size | None = None
-    steps: int = 2
+    quality: str = "auto"
+    """One of QUALITIES: the area that Live2Diff paints at, unless `size` is given."""
+    steps: int | None = None
+    memory: float | None = None
+    """The most gigabytes that Live2Diff may take."""
+    compile: bool = False
+    random_weights: bool = False
     full_vae: bool = False
     style: Style = field(default_factory=Style)
     live: bool = False
     """Paint on with the old prompt while a new one is encoded, at the cost of repeatability."""
 
     def __post_init__(self) -> None:
-        for name in ("backend", "devices", *["model"] * (self.model.lower() in MODELS)):
+        for name in ("backend", "devices", "quality", *["model"] * (self.model.lower() in MODELS)):
             object.__setattr__(self, name, getattr(self, name).strip().lower())
         if self.backend not in BACKENDS:
             raise UserError(
                 f'There is no backend "{self.backend}". Choose from {", ".join(BACKENDS)}.'
             )
-        if not 1 <= self.steps <= MOST_STEPS:
+        if self.quality not in ("auto", *QUALITIES):
+            raise UserError(
+                f'There is no quality "{self.quality}". Choose from {", ".join(QUALITIES)}.'
+            )
+        if self.memory is not None and not 0 < self.memory <= 1000:
+            raise UserError(f"The memory must be above 0 and at most 1000 GB, not {self.memory}.")
+        if self.steps is not None and not 1 <= self.steps <= MOST_STEPS:
             raise UserError(f"The steps must be from 1 to {MOST_STEPS}, not {self.steps}.")
 
     def spec(self) -> Spec | None:
@@ -41,6 +54,8 @@ class Setup:
         if self.model == "pocket":
             return None
         if self.model in MODELS:
+            if self.random_weights:
+                return seeded_spec("full").needing(full_vae=self.full_vae)
             spec = published().needing(full_vae=self.full_vae)
             if self.model == "auto" and not (all(r.find() for r in spec.remotes()) and has_cuda()):
                 return None

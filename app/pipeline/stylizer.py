@@ -1,6 +1,7 @@
 """What every model looks like from outside."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 
 import numpy as np
 
@@ -24,10 +25,16 @@ class Stylizer(ABC):
     default_strength: float
     note: str = ""
     """Why the model or backend is not the one asked for."""
+    activity: str = ""
+    """What goes on in the background."""
 
     def __init__(self, size: Size | None) -> None:
         self.size = size
         """The size of painted frames, which sources are trimmed to fill. None keeps their own."""
+        self.rates: dict[str, float] = {}
+        """The frames a second to expect of each quality, if the model has such a choice."""
+        self.report: Callable[[str], None] = lambda activity: None
+        """Set this to hear of the activity while a push waits for it."""
 
     @abstractmethod
     def push(self, frame: Frame, controls: Controls) -> list[Frame]: ...
@@ -43,6 +50,10 @@ class Stylizer(ABC):
     def restyle(self, style: Style) -> None:
         """Change the checkpoint and LoRAs. If this raises UserError, the old style stays."""
         raise StyleError(f"{self.model} takes no checkpoint or LoRA. Those are for Live2Diff.")
+
+    def close(self) -> None:
+        """Stop any work in the background."""
+        self.reset()
 
     def _strength(self, controls: Controls) -> float:
         return self.default_strength if controls.strength is None else controls.strength

@@ -1,5 +1,6 @@
 """The thread that paints. All inference on frames happens here."""
 
+import math
 import threading
 from collections.abc import Callable
 from contextlib import closing
@@ -26,7 +27,7 @@ class Worker:
         self._deliver, self._listener = deliver, listener
         self._inbox = Slot[tuple[object, Frame]]()
         self._showing: tuple[object, str] | None = None  # the last frame's stream and model
-        self._painting = False
+        self._painting, self._due = False, -math.inf
         self._thread = threading.Thread(target=self._run, name="worker")
         self._thread.start()
 
@@ -46,12 +47,22 @@ class Worker:
             with closing(Roster(self.setup, self._listener)) as roster:
                 self._thumbnails = Thumbnails(roster.pocket.backend)
                 while offered := self._inbox.take():
+                    if not self._is_due(offered[1].time):
+                        continue
                     if fault := self._paint(roster, *offered):
                         roster.dismiss(PaintingFailed(fault))
                     self._painting = True
         except Exception as error:  # noqa: BLE001 - the end of a thread: nobody else would hear of it
             self._listener(PaintingFailed(explain(error, "Painting")))
         self._painting = False
+
+    def _is_due(self, time: float) -> bool:
+        """A frame may be a little early, or a cap of 30 would halve a camera's uneven 30."""
+        gap = 1 / (self.controls.fps_cap or math.inf)
+        if gap and time < self._due - gap / 4:
+            return False
+        self._due = max(self._due, time - gap / 2) + gap
+        return True
 
     def _paint(self, roster: Roster, stream: object, frame: Frame) -> str:
         """Returns what went wrong with the main model, so that nothing here still holds it."""

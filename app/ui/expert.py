@@ -3,11 +3,20 @@
 from dataclasses import replace
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QCheckBox, QDialog, QLineEdit, QPushButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QDialog,
+    QDoubleSpinBox,
+    QLineEdit,
+    QPushButton,
+    QVBoxLayout,
+    QWidget,
+)
 
 from app.pipeline.controls import LONGEST_PROMPT, RANGES, Controls
-from app.pipeline.setup import MOST_STEPS, Setup
-from app.ui.parts import Label, number, row
+from app.pipeline.setup import MOST_STEPS, QUALITIES, Setup
+from app.ui.parts import Label, choice, number, row
+from app.ui.status_line import BACKEND_TITLES
 from app.ui.style_editor import StyleEditor
 
 SWITCHES = {
@@ -28,7 +37,21 @@ class Expert(QDialog):
         self.template = QLineEdit(controls.template, maxLength=LONGEST_PROMPT)
         self.template.setPlaceholderText("trigger words, {}")
         self.template.setAccessibleName("Template")
-        self.steps = number("Steps", 1, MOST_STEPS, setup.steps)
+        self.steps = number("Steps", 0, MOST_STEPS, setup.steps or 0)
+        self.steps.setSpecialValueText("Automatic")
+        self.quality = choice(
+            "Quality", {name: name.capitalize() for name in QUALITIES}, setup.quality
+        )
+        self.quality.setToolTip("The size that it paints at. The frame rates are estimates.")
+        self.backend = choice("Backend", BACKEND_TITLES, setup.backend)
+        self.backend.setToolTip("Choosing PyTorch also cancels a build of TensorRT engines.")
+        self.memory = QDoubleSpinBox(maximum=1000, decimals=1, suffix=" GB")
+        self.memory.setSpecialValueText("All that is free")
+        self.memory.setValue(setup.memory or 0)
+        self.memory.setKeyboardTracking(False)
+        self.memory.setAccessibleName("Memory")
+        self.fps_cap = number("Frame rate cap", *RANGES["fps_cap"], controls.fps_cap)
+        self.fps_cap.setSpecialValueText("None")
         self.steps.setToolTip("More are finer and slower. A change loads the model again.")
         self.seed = number("Seed", *RANGES["seed"], controls.seed)
         self.depth_every = number(
@@ -44,7 +67,9 @@ class Expert(QDialog):
         layout.addWidget(self.template)
         layout.addSpacing(12)
         layout.addWidget(Label("Painting", "heading"))
-        for box in (self.steps, self.seed, self.depth_every):
+        boxes = self.quality, self.steps, self.backend, self.memory, self.fps_cap
+        for box in (*boxes, self.seed, self.depth_every):
+            box.setFixedWidth(210)
             layout.addLayout(row(Label(box.accessibleName()), box, stretch=0))
         for name, switch in self.switches.items():
             switch.setChecked(getattr(controls, name))
@@ -53,22 +78,42 @@ class Expert(QDialog):
         for push in self.findChildren(QPushButton):
             push.setAutoDefault(False)  # Enter ends a number, and must not open a file dialog
 
-        for signal in (self.styles.changed, self.steps.valueChanged):
+        for signal in (
+            self.styles.changed,
+            self.steps.valueChanged,
+            self.memory.valueChanged,
+            self.quality.activated,
+            self.backend.activated,
+        ):
             signal.connect(self.setup_changed)
         for signal in (
             self.template.textChanged,
             self.seed.valueChanged,
+            self.fps_cap.valueChanged,
             self.depth_every.valueChanged,
         ):
             signal.connect(self.controls_changed)
 
+    def show_rates(self, rates: dict[str, float]) -> None:
+        for name in QUALITIES.keys() & rates.keys():
+            rate = f"about {rates[name]:.0f} fps" if rates[name] >= 1 else "under 1 fps"
+            self.quality.setItemText(self.quality.findData(name), f"{name.capitalize()}: {rate}")
+
     def setup(self, rest: Setup) -> Setup:
-        return replace(rest, steps=self.steps.value(), style=self.styles.value)
+        return replace(
+            rest,
+            backend=self.backend.currentData(),
+            quality=self.quality.currentData(),
+            steps=self.steps.value() or None,
+            memory=self.memory.value() or None,
+            style=self.styles.value,
+        )
 
     def controls(self, rest: Controls) -> Controls:
         return replace(
             rest,
             template=self.template.text(),
+            fps_cap=self.fps_cap.value(),
             seed=self.seed.value(),
             depth_every=self.depth_every.value(),
             rewarm=self.switches["rewarm"].isChecked(),

@@ -2,7 +2,15 @@
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage, QKeySequence, QShortcut
-from PySide6.QtWidgets import QAbstractButton, QHBoxLayout, QLabel, QPushButton, QSpinBox, QWidget
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QComboBox,
+    QHBoxLayout,
+    QLabel,
+    QPushButton,
+    QSpinBox,
+    QWidget,
+)
 
 from app.arrays import Pixels
 
@@ -32,7 +40,15 @@ def number(name: str, least: int, most: int, value: int = 0) -> QSpinBox:
     made.setValue(value)
     made.setKeyboardTracking(False)
     made.setAccessibleName(name)
-    made.setFixedWidth(120)
+    return made
+
+
+def choice(name: str, titles: dict[str, str], value: str) -> QComboBox:
+    made = QComboBox()
+    for each, title in ({"auto": "Automatic"} | titles).items():
+        made.addItem(title, each)
+    made.setCurrentIndex(made.findData(value))
+    made.setAccessibleName(name)
     return made
 
 

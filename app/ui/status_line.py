@@ -6,7 +6,7 @@ from app.media.frame import Frame
 from app.pipeline.meter import Meter
 from app.ui.parts import Label
 
-BACKEND_TITLES = {"onnxruntime": "ONNX Runtime", "torch": "PyTorch"}
+BACKEND_TITLES = {"tensorrt": "TensorRT", "torch": "PyTorch", "onnxruntime": "ONNX Runtime"}
 
 
 class StatusLine(QStatusBar):
@@ -19,10 +19,13 @@ class StatusLine(QStatusBar):
         self.dropped.setToolTip("Frames skipped because a newer one had arrived")
         self.addWidget(self.model)
         self.addWidget(self.picture)
+        self.activity = Label()
+        self.addWidget(self.activity)
         for label in (self.rate, self.delay, self.dropped):
             self.addPermanentWidget(label)
 
-    def show_model(self, model: str, backend: str) -> None:
+    def show_model(self, model: str, backend: str, activity: str) -> None:
+        self.activity.setText(activity)
         self.model.setText(f"{model} on {BACKEND_TITLES[backend]}")
 
     def count(self, frame: Frame) -> None:

@@ -44,6 +44,14 @@ def test_bench_runs_without_qt_pyav_or_onnx_runtime():
     assert min(result["latency_ms"], result["peak_memory_mb"]) > 0
 
 
+def test_live2diffs_baseline_paints_the_same_picture(allaprima, small_model):
+    options = "--size", "64x64", "--frames", "2", "--devices", "cpu", "--profile", "--json"
+    result = json.loads(allaprima("bench", "--model", small_model, *options)[1])
+    assert result["baseline_difference"] < 0.01
+    assert list(result["stages_ms"]) == ["depth", "encoder", "decoder", "unet", "the rest"]
+    assert result["tflops"] == pytest.approx(result["gflop"] * result["fps"] / 1000, rel=0.2)
+
+
 def test_options_before_a_command_are_not_silently_lost(allaprima):
     status, _, messages = allaprima("--prompt", "oil", "bench")
     assert status == 1

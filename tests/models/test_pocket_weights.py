@@ -3,15 +3,24 @@ import torch
 from safetensors.torch import save_file
 
 from app.errors import UserError
+from app.models.pocket.graph import FloatInside, pocket_graph
 from app.models.pocket.looks import LOOKS
 from app.models.pocket.network import Pocket
 from app.models.pocket.weights import load_pocket, save_pocket
 from app.pipeline.easel import WEIGHTS
+from tests.pictures import scene
 
 
 def test_the_shipped_weights_are_small_and_hold_every_look():
     assert load_pocket(WEIGHTS)[1] == [look.name for look in LOOKS]
     assert WEIGHTS.stat().st_size < 10_000_000
+
+
+def test_the_graph_for_tensorrt_paints_the_same():
+    network, _ = load_pocket(WEIGHTS)
+    inputs = pocket_graph(network, (64, 48)).inputs
+    inputs |= {"pixels": torch.from_numpy(scene(64, 48))[None], "mix": torch.eye(8)[:1]}
+    assert torch.equal(FloatInside(network)(**inputs), network(**inputs))
 
 
 def test_saved_weights_load_unchanged(tmp_path):

@@ -2,6 +2,9 @@ import queue
 import threading
 from contextlib import closing
 
+import numpy as np
+import pytest
+
 from app.errors import UserError
 from app.media.frame import Frame
 from app.pipeline import roster
@@ -52,6 +55,13 @@ def test_loading_and_painting_happen_off_the_callers_thread(pocket, monkeypatch)
     with closing(Worker(POCKET, Controls(), note, lambda event: None)) as worker:
         worker.offer("camera", Frame(scene()))
         assert [threads.get(timeout=PATIENCE) for _ in range(2)] == ["worker"] * 2
+
+
+@pytest.mark.parametrize(("cap", "painted"), [(0, 300), (30, 300), (20, 200), (12, 120)])
+def test_the_cap_thins_an_uneven_30_fps_to_its_own_rate(cap, painted):
+    times = (np.arange(300) + np.random.default_rng(0).uniform(-0.1, 0.1, 300)) / 30
+    with closing(Worker(POCKET, Controls(fps_cap=cap), print, lambda event: None)) as worker:
+        assert sum(map(worker._is_due, times)) == pytest.approx(painted, abs=2)
 
 
 def test_a_large_source_is_painted_at_720p():

@@ -61,8 +61,8 @@ def test_frames_in_and_frames_out(model, monkeypatch, name):
         seen.append(inputs[0].clone())
         output.predicted_depth = next(depths)[None]
 
-    painter._networks.depth.register_forward_hook(answer)
-    painter._networks.unet.register_forward_pre_hook(
+    painter.rig.networks.depth.register_forward_hook(answer)
+    painter.rig.networks.unet.register_forward_pre_hook(
         lambda _, inputs: slots.append([t.clone() for t in getattr(inputs[-1], "slots", ())])
     )
     encoded, decoded = spy(monkeypatch, Stream, "_encode"), spy(monkeypatch, Stream, "_decode")
@@ -109,10 +109,10 @@ def test_lora_merges(model, tmp_path, kind, weight):
     data, file = recording("lora-small"), tmp_path / "lora.safetensors"
     save_file({k.removeprefix("lora."): v for k, v in data.items() if k.startswith("lora.")}, file)
     painter = load_stylizer(model, size=(64, 64), devices="cpu")
-    before = {key: tensor.clone() for key, tensor in painter._networks.unet.state_dict().items()}
+    before = {key: tensor.clone() for key, tensor in painter.rig.networks.unet.state_dict().items()}
     painter.restyle(Style(loras=[Lora(file, weight)], ignore_alpha=kind == "style"))
     changed = 0
-    for key, merged in painter._networks.unet.state_dict().items():
+    for key, merged in painter.rig.networks.unet.state_dict().items():
         assert_within(1e-6, merged, data.get(f"{kind}.{key}", before[key]))
         changed += not torch.equal(merged, before[key])
     assert changed == 5

@@ -5,6 +5,7 @@ from typing import Any
 import torch.nn.functional as F
 from diffusers import AutoencoderKL
 from torch import Tensor, nn
+from transformers.models.bit.modeling_bit import WeightStandardizedConv2d
 
 
 def stretch(images: Tensor, height: int, width: int) -> Tensor:
@@ -31,6 +32,26 @@ class Decoder(nn.Module):
 
     def forward(self, latents: Tensor) -> Tensor:
         return self.vae.decode(latents / self.vae.config.scaling_factor, return_dict=False)[0]
+
+
+class StandardisedConv(nn.Conv2d):
+    """MiDaS's stem standardises each filter on every run. Here that is done once, on loading."""
+
+    pad: nn.Module | None
+    eps: float
+
+    def standardised(self, weight: Tensor) -> Tensor:
+        return F.layer_norm(weight.float(), weight.shape[1:], eps=self.eps)
+
+    def forward(self, x: Tensor) -> Tensor:
+        return super().forward(x if self.pad is None else self.pad(x))
+
+
+def fold_standardising(dpt: nn.Module) -> nn.Module:
+    for layer in dpt.modules():
+        if isinstance(layer, WeightStandardizedConv2d):
+            layer.__class__ = StandardisedConv
+    return dpt
 
 
 class Midas(nn.Module):

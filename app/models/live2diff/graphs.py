@@ -4,6 +4,7 @@ import torch
 from torch import Tensor, nn
 
 from app.models.live2diff.codecs import Decoder, Encoder, Midas
+from app.models.live2diff.networks import Networks
 from app.models.live2diff.text import TOKENS
 from app.models.live2diff.timelines import Streaming
 from app.models.live2diff.unet import StreamingUNet
@@ -19,15 +20,24 @@ MULTIPLE = 64
 class StreamStep(nn.Module):
     """One streaming call, with every tensor as an argument."""
 
-    def __init__(self, unet: StreamingUNet) -> None:
+    def __init__(self, unet: StreamingUNet, timeline: type[Streaming] = Streaming) -> None:
         super().__init__()
-        self.unet = unet
+        self.unet, self._timeline = unet, timeline
 
     def forward(
         self, sample: Tensor, timesteps: Tensor, depth: Tensor, prompt: Tensor, *window: Tensor
     ) -> tuple[Tensor, ...]:
-        timeline = Streaming(list(window[3:]), Slots(*window[:3]))
+        timeline = self._timeline(list(window[3:]), Slots(*window[:3]))
         return self.unet(sample, timesteps, depth, prompt, timeline), *timeline.caches
+
+
+def all_graphs(networks: Networks, size: tuple[int, int], steps: int) -> list[Graph]:
+    return [
+        depth_graph(networks.depth, size),
+        encoder_graph(networks.vae, size),
+        decoder_graph(networks.vae, size),
+        unet_graph(networks.unet, size, steps),
+    ]
 
 
 def unet_graph(unet: StreamingUNet, size: tuple[int, int], steps: int) -> Graph:

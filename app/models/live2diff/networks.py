@@ -21,6 +21,8 @@ from transformers import (
 
 from app.errors import UserError
 from app.files import read_text
+from app.models.live2diff.codecs import fold_standardising
+from app.models.live2diff.seeded import CONFIGS, vocabulary
 from app.models.live2diff.spec import Spec
 from app.models.live2diff.text import inner
 from app.models.live2diff.unet import StreamingUNet
@@ -42,6 +44,11 @@ class Networks:
         text = inner(self.text_encoder)
         return {"unet": self.unet, "vae": self.vae, "depth": self.depth, "text_encoder": text}
 
+    def use_channels_last(self) -> None:
+        """The order in which convolutions are quickest, on tensor cores and on a CPU."""
+        for network in (self.unet, self.vae, self.depth):
+            nn.Module.to(network, memory_format=torch.channels_last)  # type: ignore[call-overload]
+
     def allocate(self, device: torch.device) -> None:
         """The text encoder runs once a prompt, so it leaves the GPU's memory to the others."""
         for network in (self.unet, self.vae, self.depth):
@@ -54,18 +61,20 @@ def build_networks(spec: Spec, device: torch.device) -> Networks:
 
     def build(name: str, make: Callable[[Config], nn.Module], on: str = device.type) -> Any:
         with torch.device("meta"):
-            network = _from_json(spec.files(name)[0], make)
+            if spec.seeded:
+                network = make(CONFIGS[spec.seeded][name])
+            else:
+                network = _from_json(spec.files(name)[0], make)
         dtype = spec.components[name].dtype.replace("auto", "float32" if on == "cpu" else "float16")
         return nn.Module.to(network, getattr(torch, dtype)).eval().requires_grad_(False)
 
     vae = build("vae", _full_vae) if "vae" in spec.components else build("taesd", _taesd)
-    vocabulary, merges = spec.files("tokenizer")
     networks = Networks(
         unet=build("unet", StreamingUNet),
         vae=vae,
         depth=build("depth", _dpt),
         text_encoder=build("text_encoder", _clip, on="cpu"),
-        tokenizer=_from_json(vocabulary, lambda words: _tokenizer(words, merges)),
+        tokenizer=_tokenizer(spec),
     )
     if networks.unet.config.cross_attention_dim != networks.text_encoder.config.hidden_size:
         raise UserError(f"In {spec.name}, the text encoder is not the one that the UNet needs.")
@@ -99,10 +108,18 @@ def _clip(config: Config) -> nn.Module:
 def _dpt(config: Config) -> nn.Module:
     stages = ["stage1", "stage2", "stage3"]
     stem = BitConfig(**_known(BitConfig, config["backbone_config"]) | {"out_features": stages})
-    return DPTForDepthEstimation(DPTConfig(**_known(DPTConfig, config) | {"backbone_config": stem}))
+    dpt = DPTForDepthEstimation(DPTConfig(**_known(DPTConfig, config) | {"backbone_config": stem}))
+    return fold_standardising(dpt)
 
 
-def _tokenizer(words: Config, merges: Path) -> Any:
+def _tokenizer(spec: Spec) -> Any:
+    if spec.seeded:
+        return CLIPTokenizer(vocab=vocabulary(), merges=[])
+    words, merges = spec.files("tokenizer")
+    return _from_json(words, lambda known: _byte_pairs(known, merges))
+
+
+def _byte_pairs(words: Config, merges: Path) -> Any:
     lines = read_text(merges).splitlines()
     pairs = [
         tuple(line.split()) for line in lines if line.strip() and not line.startswith("#version")

@@ -57,6 +57,8 @@ class Spec:
     """As `--model` takes it."""
     components: dict[str, Component]
     cache: Path
+    seeded: str = ""
+    """If set, the width of a model that has seeded weights and no files: "full" or "narrow"."""
 
     def needing(self, *, full_vae: bool) -> "Spec":
         """Without the autoencoder that will not be used."""
@@ -113,6 +115,11 @@ class NotDownloaded(UserError):
 
 def published() -> Spec:
     return Spec("live2diff", PUBLISHED, folders.models())
+
+
+def seeded_spec(width: str) -> Spec:
+    fileless = {name: replace(component, files=()) for name, component in PUBLISHED.items()}
+    return Spec(f"the {width} seeded model", fileless, folders.models(), width)
 
 
 def place_in(folder: Path, name: str) -> Path:

@@ -58,20 +58,34 @@ class Streaming:
 
     def __call__(self, layer: TemporalAttention, z: Tensor) -> Tensor:
         mask, positions, write = self.slots
-        keys = self._remember(2 * layer.index, layer.to_k(z))
-        values = self._remember(2 * layer.index + 1, layer.to_v(z))
         pe = layer.pos_encoder.pe[0]
         q = split_heads(layer.to_q(z + pe[positions.gather(1, write[:, None])]))
-        q = q * q.shape[-1] ** -0.5  # [rows, HEADS, pixels, head size]
-
+        q = q.contiguous().mul_(q.shape[-1] ** -0.5)  # [rows, HEADS, pixels, head size]
         window = pe[positions]
-        logits = _each_pixel(q, keys.mT) + q @ split_heads(layer.to_k(window)).mT
-        weights = logits.masked_fill(~mask[:, None, None], -torch.inf).softmax(-1)
-        return join_heads(_each_pixel(weights, values) + weights @ split_heads(layer.to_v(window)))
+
+        keys = self._remember(2 * layer.index, layer.to_k(z))
+        logits = _each_pixel(q, keys.mT).add_(q @ split_heads(layer.to_k(window)).mT)
+        weights = logits.masked_fill_(~mask[:, None, None], -torch.inf).softmax(-1)
+        values = self._remember(2 * layer.index + 1, layer.to_v(z))
+        found = _each_pixel(weights, values).add_(weights @ split_heads(layer.to_v(window)))
+        return join_heads(found)
 
     def _remember(self, index: int, new: Tensor) -> Tensor:
-        cache, new = self.caches[index], split_heads(new).flatten(1, 2)
-        cache[torch.arange(len(cache), device=cache.device), :, self.slots.write] = new
+        cache, new = self.caches[index], split_heads(new)
+        if torch.onnx.is_in_onnx_export():  # an export would silently lose a write in place
+            inputs = cache, new.flatten(1, 2)[:, :, None], self.slots.write
+            cache = self.caches[index] = torch.onnx.ops.symbolic(
+                "TensorScatter",
+                inputs,
+                {"axis": -2, "mode": "linear"},
+                dtype=cache.dtype,
+                shape=cache.shape,
+                version=24,
+            )
+        else:
+            rows = torch.arange(len(cache), device=cache.device)
+            wide = cache.view(torch.int64).unflatten(1, (HEADS, -1))  # fewer items to index
+            wide[rows, :, :, self.slots.write] = new.view(torch.int64)
         return cache
 
 

@@ -8,9 +8,11 @@ from torch import Tensor
 from app.errors import UserError
 from app.models.live2diff import keys
 from app.models.live2diff.checkpoint import check_finite, read_checkpoint
+from app.models.live2diff.codecs import StandardisedConv
 from app.models.live2diff.lora import Change, read_lora
 from app.models.live2diff.motion import sinusoids
 from app.models.live2diff.networks import Networks
+from app.models.live2diff.seeded import Seeded
 from app.models.live2diff.spec import Spec
 from app.models.live2diff.style import Style, StyleError
 from app.models.tensors import read_tensors
@@ -46,8 +48,9 @@ class Weights:
         self._write(self._shapes, sources, changes)
         self.style, self._changed = style, set(changes)
 
-    def restyle(self, style: Style) -> None:
+    def restyle(self, style: Style, once_accepted: Callable[[], None]) -> None:
         sources, changes = self._read(style)
+        once_accepted()
         same_base = style.checkpoint == self.style.checkpoint
         self._write({*changes, *self._changed} if same_base else self._shapes, sources, changes)
         self.style, self._changed = style, set(changes)
@@ -70,6 +73,8 @@ class Weights:
             target.copy_(value)
 
     def _read(self, style: Style) -> tuple[Tensors, Changes]:
+        if self._spec.seeded:
+            return Seeded(self._shapes), {}
         sources, changes = self._base(), Changes()
         merges = [(read_lora(self._spec.files("lcm_lora")[0], self._shapes), 1.0, False)]
         try:
@@ -105,4 +110,7 @@ class Weights:
                 wanted = {k: v for k, v in wanted.items() if k in held or not keys.is_motion(k)}
             if fault := keys.misfit(held, wanted):
                 raise UserError(f"{path} does not fit the model: {fault}.")
+        for name, layer in self._networks.depth.named_modules(prefix="depth"):
+            if isinstance(layer, StandardisedConv):
+                found[f"{name}.weight"] = layer.standardised(found[f"{name}.weight"])
         return found

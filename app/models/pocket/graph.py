@@ -1,10 +1,23 @@
 """Pocket as a graph for the engines."""
 
 import torch
+from torch import Tensor, nn
 
 from app.models.pocket.canvas import make_canvas
-from app.models.pocket.network import Pocket
+from app.models.pocket.network import Pocket, from_blocks
 from engines import Graph
+
+
+class FloatInside(nn.Module):
+    """The same painting for TensorRT, which allows uint8 only as an input or an output."""
+
+    def __init__(self, network: Pocket) -> None:
+        super().__init__()
+        self.network = network
+
+    def forward(self, pixels: Tensor, mix: Tensor, sheets: Tensor, anchors: Tensor) -> Tensor:
+        levels = self.network.levels(pixels.float(), mix, sheets, anchors)
+        return from_blocks(levels, pixels).to(torch.uint8)
 
 
 def pocket_graph(network: Pocket, size: tuple[int, int]) -> Graph:

@@ -109,12 +109,18 @@ class Pocket(nn.Module):
         cover = torch.sigmoid(8 * (ink.flatten(1, 2)[:, None] + texture[:, 3:]))
         return paint + cover * (ink_colour - paint)
 
+    def levels(self, pixels: Tensor, mix: Tensor, sheets: Tensor, anchors: Tensor) -> Tensor:
+        """The painting in block order, as numbers to be cut down to uint8."""
+        return (self.paint(self.read(pixels), mix, sheets, anchors) * 255 + 0.5).clamp(0, 255)
+
     def forward(self, pixels: Tensor, mix: Tensor, sheets: Tensor, anchors: Tensor) -> Tensor:
         """uint8 RGB [B, H, W, 3] -> the painting, in the same form."""
-        batch, height, width, _ = pixels.shape
-        blocks = self.paint(self.read(pixels), mix, sheets, anchors)
-        blocks = (blocks * 255 + 0.5).clamp(0, 255).to(torch.uint8)
-        # Three swaps of two axes, which ONNX Runtime does far faster than one permutation of six.
-        rows = blocks.transpose(1, 2).reshape(batch, 2, 6, -1).transpose(2, 3)
-        rows = rows.reshape(batch, 2, height // 2, width * 3).transpose(1, 2)
-        return rows.reshape(batch, height, width, 3)
+        return from_blocks(self.levels(pixels, mix, sheets, anchors).to(torch.uint8), pixels)
+
+
+def from_blocks(blocks: Tensor, like: Tensor) -> Tensor:
+    batch, height, width, _ = like.shape
+    # Three swaps of two axes, which ONNX Runtime does far faster than one permutation of six.
+    rows = blocks.transpose(1, 2).reshape(batch, 2, 6, -1).transpose(2, 3)
+    rows = rows.reshape(batch, 2, height // 2, width * 3).transpose(1, 2)
+    return rows.reshape(batch, height, width, 3)

@@ -13,8 +13,9 @@ from app.media.sizes import Size
 from app.models.live2diff.graphs import MULTIPLE, SHRINK
 from app.models.live2diff.networks import Networks
 from app.models.live2diff.window import WARM_UP
-from app.pipeline.diffusion.framing import NATIVE, Framing
+from app.pipeline.diffusion.framing import Framing
 
+NATIVE = Size(512, 512)  # what Stable Diffusion 1.5 learnt at
 # The warm-up's peak, counted in tensors of the UNet's first width; and that of an autoencoder.
 UNET_TENSORS, VAE_TENSORS = 30, 8
 # Arithmetic for each parameter, from the published networks at 512x512. MiDaS has one size.
@@ -33,7 +34,11 @@ def memory_needed(networks: Networks, size: Size, steps: int, device: torch.devi
     return weights + numbers * unet.conv_in.weight.element_size()
 
 
-def free_memory(device: torch.device) -> int:
+def free_memory(device: torch.device, gigabytes_allowed: float | None) -> float:
+    return min(_free_memory(device), 1e9 * (gigabytes_allowed or math.inf))
+
+
+def _free_memory(device: torch.device) -> int:
     if device.type == "cuda":
         torch.cuda.empty_cache()
         return torch.cuda.mem_get_info(device)[0]
@@ -43,9 +48,11 @@ def free_memory(device: torch.device) -> int:
     return available
 
 
-def check_memory(networks: Networks, size: Size, steps: int, device: torch.device) -> None:
+def check_memory(
+    networks: Networks, size: Size, steps: int, device: torch.device, free: float
+) -> None:
     """Refuses with the nearest that would fit."""
-    free, needed = free_memory(device), memory_needed(networks, size, steps, device)
+    needed = memory_needed(networks, size, steps, device)
     if needed <= free:
         return
     longer = range(max(size) // MULTIPLE * MULTIPLE, 2 * MULTIPLE - 1, -MULTIPLE)
@@ -60,21 +67,25 @@ def check_memory(networks: Networks, size: Size, steps: int, device: torch.devic
     advice = f"It would fit with {' or '.join(remedies)}." if remedies else "No size would fit."
     raise UserError(
         f"Live2Diff at {size} in {steps} step{'s' * (steps > 1)} needs about {in_bytes(needed)}, "
-        f"and {device} has {in_bytes(free)} free. {advice}"
+        f"and {device} has {in_bytes(free)} free for it. {advice}"
     )
 
 
-def seconds_a_frame(networks: Networks, size: Size, steps: int, device: torch.device) -> float:
-    """From the frame's arithmetic, and this device's speed on one matrix product."""
-
+def flop_a_frame(networks: Networks, size: Size, steps: int) -> float:
     def count(network: nn.Module) -> int:
         return sum(p.numel() for p in network.parameters())
 
     coding = (VAE_FLOP if hasattr(networks.vae, "quant_conv") else TAESD_FLOP) * count(networks.vae)
     painting = steps * UNET_FLOP * count(networks.unet) + coding
-    flop = painting * size.area / NATIVE.area + DEPTH_FLOP * count(networks.depth)
-    matrix = torch.ones(1024, 1024, device=device, dtype=networks.unet.conv_in.weight.dtype)
-    for _ in range(2):
+    return painting * size.area / NATIVE.area + DEPTH_FLOP * count(networks.depth)
+
+
+def time_arithmetic(device: torch.device, dtype: torch.dtype) -> float:
+    """FLOP a second, on the quickest of several large matrix products."""
+    side, tries = (4096, 20) if device.type == "cuda" else (512, 4)
+    matrix, quickest = torch.randn(side, side, device=device, dtype=dtype), math.inf
+    for _ in range(tries):
         start = time.perf_counter()
         (matrix @ matrix)[0, 0].item()
-    return flop * (time.perf_counter() - start) / (2 * 1024**3)
+        quickest = min(quickest, time.perf_counter() - start)
+    return 2 * side**3 / quickest

@@ -27,10 +27,10 @@ def seeded_noise(seed: int, device: torch.device) -> Noise:
 class Denoiser:
     """The arithmetic between calls is in fp32, whatever the UNet's type."""
 
-    def __init__(self, unet: StreamingUNet, engine: Engine) -> None:
-        self._unet, self._engine = unet, engine
-        self._prompt = engine.graph.inputs["prompt"]
-        self.device, self.steps = self._prompt.device, len(engine.graph.inputs["sample"])
+    def __init__(self, unet: StreamingUNet, engines: dict[str, Engine]) -> None:
+        self._unet, self._engines, self._graph = unet, engines, engines["unet"].graph
+        self._prompt = self._graph.inputs["prompt"]
+        self.device, self.steps = self._prompt.device, len(self._graph.inputs["sample"])
         self._slots = [  # once every row's ring is full, the last RING of these repeat
             {name: t.to(self.device) for name, t in slots_at(call, self.steps)._asdict().items()}
             for call in range(2 * RING)
@@ -43,7 +43,7 @@ class Denoiser:
 
     def warm_up(self, latents: Tensor, depths: Tensor, noise: Noise) -> Tensor:
         """Start a new stream from these frames, and return them finished."""
-        caches, clean = list(self._engine.graph.state.values()), latents.float()
+        caches, clean = list(self._graph.state.values()), latents.float()
         for row in range(self.steps):
             schedule = self._schedule.row(row)
             noisy = schedule.add_noise(clean, noise(clean))
@@ -62,8 +62,8 @@ class Denoiser:
         noisy = self._schedule.add_noise(clean, torch.cat([self._noise(latent), self._renoise]))
         slots = self._slots[min(self._call, RING + self._call % RING)]
         timesteps = self._schedule.timesteps.flatten()
-        found = self._engine(sample=noisy, timesteps=timesteps, depth=depths, **slots)["noise"]
-        clean = self._schedule.remove_noise(noisy, found)
+        found = self._engines["unet"](sample=noisy, timesteps=timesteps, depth=depths, **slots)
+        clean = self._schedule.remove_noise(noisy, found["noise"])
         self._waiting, self._depths = clean[:-1], depths[:-1]
         self._renoise = self._noise(self._waiting)
         self._call += 1

@@ -11,8 +11,8 @@ FLAT = 1e-6
 
 
 class Depth:
-    def __init__(self, engine: Engine) -> None:
-        self._engine = engine
+    def __init__(self, engines: dict[str, Engine]) -> None:
+        self._engines = engines
 
     def warm_up(self, images: list[Tensor]) -> list[Tensor]:
         """These frames share one range."""
@@ -31,7 +31,7 @@ class Depth:
         return self._latest
 
     def _nearness(self, image: Tensor) -> Tensor:
-        return self._engine(images=image)["nearness"].to(torch.float32, copy=True)
+        return self._engines["depth"](images=image)["nearness"].to(torch.float32, copy=True)
 
     def _as_image(self, nearness: Tensor, like: Tensor) -> Tensor:
         low, high = self._range

@@ -3,28 +3,35 @@
 import torch
 from torch import Tensor
 
-from app import folders
 from app.media.sizes import Size
-from app.models.live2diff.graphs import decoder_graph, depth_graph, encoder_graph, unet_graph
+from app.models.live2diff.graphs import all_graphs
 from app.models.live2diff.networks import Networks
 from app.pipeline.controls import Controls
 from app.pipeline.diffusion.denoiser import Denoiser, Noise
 from app.pipeline.diffusion.depth import Depth
-from engines import Engine, Graph, open_engine
+from engines import Engine, Graph
+from engines.lanes import Lane
+from engines.torch_engine import TorchEngine
 
 
 class Stream:
     """Images are [1, 3, H, W] in [-1, 1]. Those returned are not clamped, and may hold NaN."""
 
-    def __init__(self, networks: Networks, size: Size, steps: int, backend: str) -> None:
-        def engine(graph: Graph) -> Engine:
-            return open_engine(graph, backend, folders.engine_cache())
+    def __init__(
+        self, networks: Networks, size: Size, steps: int, lane: Lane, *, compile: bool = False
+    ) -> None:
+        self.size, self.lane, self._compile = size, lane, compile
+        self.engines: dict[str, Engine] = {}
+        """Between two frames, any may be replaced by another for the same graph."""
+        for graph in all_graphs(networks, size, steps):
+            self.use_torch(graph)
+        self._depth = Depth(self.engines)
+        self.denoiser = Denoiser(networks.unet, self.engines)
 
-        self.size = size
-        self._depth = Depth(engine(depth_graph(networks.depth, size)))
-        self._encoder = engine(encoder_graph(networks.vae, size))
-        self._decoder = engine(decoder_graph(networks.vae, size))
-        self.denoiser = Denoiser(networks.unet, engine(unet_graph(networks.unet, size, steps)))
+    def use_torch(self, graph: Graph, *, anew: bool = False) -> None:
+        if anew or not isinstance(self.engines.get(graph.name), TorchEngine):
+            self.lane.wait()  # the engine that goes may still have work queued
+            self.engines[graph.name] = TorchEngine(graph, self.lane, compile=self._compile)
 
     def warm_up(self, images: list[Tensor], noise: Noise) -> list[Tensor]:
         encoded = map(self._encode, images, self._depth.warm_up(images))
@@ -36,9 +43,9 @@ class Stream:
         return self._decode(self.denoiser.step(*self._encode(image, depth)))
 
     def _encode(self, image: Tensor, depth: Tensor) -> tuple[Tensor, Tensor]:
-        latents = self._encoder(images=torch.cat([image, depth]))["latents"]
+        latents = self.engines["encoder"](images=torch.cat([image, depth]))["latents"]
         latent, depth_latent = latents.to(torch.float32, copy=True).split(1)
         return latent, depth_latent
 
     def _decode(self, latent: Tensor) -> Tensor:
-        return self._decoder(latents=latent)["images"].to(torch.float32, copy=True)
+        return self.engines["decoder"](latents=latent)["images"].to(torch.float32, copy=True)

@@ -11,22 +11,22 @@ from app.arrays import Pixels
 from app.errors import UserError
 from app.media.frame import Frame
 from app.media.sizes import size_of
-from app.models.live2diff.networks import Networks
 from app.models.live2diff.schedule import timesteps_for
 from app.models.live2diff.style import Style
-from app.models.live2diff.weights import Weights
 from app.models.live2diff.window import WARM_UP
 from app.pipeline.controls import Controls
 from app.pipeline.diffusion.denoiser import seeded_noise
-from app.pipeline.diffusion.framing import Framing
+from app.pipeline.diffusion.framing import Delivery, Framing
 from app.pipeline.diffusion.prompter import Prompter
+from app.pipeline.diffusion.rig import Rig
 from app.pipeline.diffusion.stream import Stream
 from app.pipeline.diffusion.watchers import Clock, Cuts, Settling, Stillness, glance
-from app.pipeline.setup import Setup
 from app.pipeline.stylizer import Stylizer
+from engines.lanes import CudaLane
 
 FADE = 0.1  # below this strength the timesteps have run out, and the source is mixed in
 MOST_FAILURES = 3  # warm-ups in a row that are not finite
+NOT_FINITE = "it gave numbers that are not finite"
 
 
 class Steering(NamedTuple):
@@ -38,47 +38,81 @@ class Steering(NamedTuple):
 
 
 class Live2DiffStylizer(Stylizer):
-    model, backend, default_strength = "Live2Diff", "torch", 0.5
+    model, default_strength = "Live2Diff", 0.5
     _framing: Framing
-    _stream: Stream
     _warm: bool
 
-    def __init__(self, networks: Networks, weights: Weights, setup: Setup) -> None:
-        super().__init__(setup.size)
-        self._networks, self._weights, self._setup = networks, weights, setup
-        self._prompter = Prompter(networks)
+    def __init__(self, rig: Rig) -> None:
+        super().__init__(rig.setup.size)
+        self.rig, self.rates = rig, rig.fit.rates
+        self._prompter = Prompter(rig.networks)
         self._steering: Steering | None = None
+        # For a file, a GPU starts on the next frame before this one is collected. Live, that
+        # would add a frame of delay.
+        self._overlap = isinstance(rig.lane, CudaLane) and not rig.setup.live
+        self._coming: Delivery | None = None
+        self._lag = rig.fit.steps - 1 + self._overlap
         self._recent = deque[Tensor](maxlen=WARM_UP)
         # Frames yet to be returned, oldest first. None marks a result that belongs to no frame.
         self._owed = deque[Frame | None]()
+        self._report_state()
         self.reset()
 
     def reset(self) -> None:
         self._cool()
         self._clock, self._cuts, self._settling = Clock(), Cuts(), Settling()
-        self._stillness = Stillness(self._setup.steps)
+        self._stillness = Stillness(self._lag + 1)
         self._painting: Pixels | None = None
-        self._failures = 0
+        self._failures = self._lapses = 0
 
     def restyle(self, style: Style) -> None:
         self._prompter.forget()
-        self._weights.restyle(style)
+        with self.rig.lane.entered():
+            self.rig.restyle(style)
         self._steering = None
 
-    @torch.no_grad()
+    def close(self) -> None:
+        self.reset()
+        with self.rig.lane.entered():
+            self.rig.close()
+
     def push(self, frame: Frame, controls: Controls) -> list[Frame]:
+        with torch.no_grad(), self.rig.lane.entered():
+            done = self._push(frame, controls)
+        self._report_state()
+        return done
+
+    def flush(self) -> list[Frame]:
+        with torch.no_grad(), self.rig.lane.entered():
+            done = self._finish()
+        self.reset()
+        return done
+
+    @property
+    def _stream(self) -> Stream:
+        assert self.rig.stream
+        return self.rig.stream
+
+    def _report_state(self) -> None:
+        faster = self.rig.accelerator
+        self.backend, self.activity = (
+            (faster.backend, faster.activity()) if faster else ("torch", "")
+        )
+        self.note = (faster and faster.note) or self.rig.note
+
+    def _push(self, frame: Frame, controls: Controls) -> list[Frame]:
         source = self._framed(frame)
         done, small = self._fit(source), glance(source)
         self._clock.tick(frame.time)
         if self._cuts.see(small, self._clock.now) and self._warm:
             done += self._finish()
         self._controls = controls
-        self._recent.append(self._framing.to_image(source, self._stream.denoiser.device))
+        self._recent.append(self._framing.upload(source, self.rig.lane))
         self._owed.append(Frame(source, frame.time))
         if not self._warm:
             return done + (self._warm_up() if len(self._recent) == WARM_UP else [])
 
-        self._steer(wait=not self._setup.live)
+        self._steer(wait=not self.rig.setup.live)
         settled = self._settling.is_due(self._steering, self._clock.now)
         if (settled and controls.rewarm) or self._cuts.is_due():
             return self._warm_up()
@@ -86,29 +120,21 @@ class Live2DiffStylizer(Stylizer):
             return self._hand_back()
         return self._step()
 
-    @torch.no_grad()
-    def flush(self) -> list[Frame]:
-        done = self._finish()
-        self.reset()
-        return done
-
     def _fit(self, source: Pixels) -> list[Frame]:
         """A frame of another size ends the stream before it."""
-        size = size_of(source)
-        framing = Framing(size, size) if self.size else Framing.native(size)
+        framing = self.rig.framing_for(size_of(source))
         done = self.flush() if self._recent and framing != self._framing else []
         self._framing = framing
-        if not hasattr(self, "_stream") or self._stream.size != framing.canvas:
-            vars(self).pop("_stream", None)  # its caches must go before new ones are made
-            self._stream = Stream(self._networks, framing.canvas, self._setup.steps, self.backend)
-            self._steering = None
+        if not self._recent:
+            self._steering = None  # the stream may be a new one
+        self.rig.stream_for(framing.canvas, self.report)
         return done
 
     def _steer(self, *, wait: bool) -> None:
-        controls, style = self._controls, self._weights.style
+        controls, style = self._controls, self.rig.weights.style
         prompts = controls.prompts()
         blend = controls.blend if prompts[1:] else 0
-        timesteps = timesteps_for(self._strength(controls), self._setup.steps)
+        timesteps = timesteps_for(self._strength(controls), self.rig.fit.steps)
         wanted = Steering(prompts, blend, timesteps, controls.seed, style)
         if wanted == self._steering:
             return
@@ -124,13 +150,13 @@ class Live2DiffStylizer(Stylizer):
         recent, owed = list(self._recent), [frame for frame in self._owed if frame]
         noise = seeded_noise(self._controls.seed, self._stream.denoiser.device)
         images = self._stream.warm_up(recent + recent[-1:] * (WARM_UP - len(recent)), noise)
-        self._owed = deque(owed)
-        if not all(image.isfinite().all() for image in images):
-            return self._give_up()
-        done = [
-            f for x in images[len(recent) - len(owed) : len(recent)] for f in self._hand_back(x)
-        ]
-        self._owed.extend([None] * (self._setup.steps - 1))
+        self._owed, self._coming = deque(owed), None
+        paintings = [self._framing.download(image, self.rig.lane)() for image in images]
+        if any(painting is None for painting in paintings):
+            return self._warm_up() if self.rig.fall_back(NOT_FINITE) else self._give_up()
+        theirs = paintings[len(recent) - len(owed) : len(recent)]
+        done = [frame for painting in theirs for frame in self._hand_back(painting)]
+        self._owed.extend([None] * self._lag)
         self._warm, self._failures = True, 0
         self._cuts.warmed()
         self._settling.warmed(self._steering)
@@ -151,8 +177,23 @@ class Live2DiffStylizer(Stylizer):
         return done
 
     def _step(self) -> list[Frame]:
-        image = self._stream.step(self._recent[-1], self._controls)
-        return self._hand_back(image) if image.isfinite().all() else self._warm_up()
+        try:
+            image = self._stream.step(self._recent[-1], self._controls)
+        except Exception as error:
+            if not self.rig.fall_back(str(error)):
+                raise
+            return self._warm_up()
+        delivery: Delivery | None = self._framing.download(image, self.rig.lane)
+        if self._overlap:
+            delivery, self._coming = self._coming, delivery
+        if delivery is None:
+            return self._hand_back()
+        if (painting := delivery()) is not None:
+            return self._hand_back(painting)
+        self._lapses += 1
+        if self._lapses >= MOST_FAILURES:  # a warm-up is on torch, so it cannot show up an engine
+            self.rig.fall_back(NOT_FINITE)
+        return self._warm_up()
 
     def _finish(self) -> list[Frame]:
         done = []
@@ -167,12 +208,12 @@ class Live2DiffStylizer(Stylizer):
         self._recent.clear()
         self._owed.clear()
 
-    def _hand_back(self, image: Tensor | None = None) -> list[Frame]:
-        """The oldest frame owed, painted as `image`, or else as the one before it."""
+    def _hand_back(self, painting: Pixels | None = None) -> list[Frame]:
+        """The oldest frame owed, with this painting, or else the one before it."""
         if not (frame := self._owed.popleft()):
             return []
-        if image is not None:
-            self._painting = self._framing.to_pixels(image)
+        if painting is not None:
+            self._painting = painting
         assert self._painting is not None
         share = min(self._strength(self._controls) / FADE, 1)
         mixed = cv2.addWeighted(self._painting, share, frame.pixels, 1 - share, 0)

@@ -32,7 +32,7 @@ def test_the_prompt_is_embedded_as_transformers_own_loading_would(live2diff, sma
     ids = tokenizer(
         "An OIL cat", padding="max_length", max_length=77, return_tensors="pt"
     ).input_ids
-    theirs, networks = clip(ids, output_hidden_states=True), live2diff._networks
+    theirs, networks = clip(ids, output_hidden_states=True), live2diff.rig.networks
     ours = [embed(networks.tokenizer, networks.text_encoder, "An OIL cat", n) for n in (0, 2)]
     torch.testing.assert_close(ours[0], theirs.last_hidden_state)
     norm = getattr(clip, "text_model", clip).final_layer_norm
@@ -43,7 +43,7 @@ def test_depth_is_found_as_transformers_own_loading_would(live2diff, small_model
     image = 20 * seeded("image", (1, 3, 64, 96))
     theirs = DPTForDepthEstimation.from_pretrained(small_model / "depth")(stretch(image, 96, 96))
     assert theirs.predicted_depth.std() > 0.01
-    torch.testing.assert_close(Midas(live2diff._networks.depth)(image), theirs.predicted_depth)
+    torch.testing.assert_close(Midas(live2diff.rig.networks.depth)(image), theirs.predicted_depth)
 
 
 def test_the_motion_file_overrides_the_base_and_the_computed_positions(folder):
@@ -53,7 +53,7 @@ def test_the_motion_file_overrides_the_base_and_the_computed_positions(folder):
     torch.save(
         torch.load(folder / "live2diff.ckpt")["state_dict"] | extra, folder / "live2diff.ckpt"
     )
-    loaded = load(folder)._networks.unet.state_dict()
+    loaded = load(folder).rig.networks.unet.state_dict()
     assert all(torch.equal(loaded[key], tensor) for key, tensor in extra.items())
 
 
@@ -97,13 +97,13 @@ def test_a_config_cannot_name_code_to_run(folder):
     for name in ("text_encoder", "depth"):
         file = folder / name / "config.json"
         file.write_text(json.dumps(json.loads(file.read_text()) | asks))
-    networks = load(folder)._networks
+    networks = load(folder).rig.networks
     for config in (networks.text_encoder.config, networks.depth.config):
         assert (config._attn_implementation, getattr(config, "auto_map", None)) == ("sdpa", None)
 
 
 def test_too_little_memory_is_refused_with_what_would_fit(small_model, monkeypatch):
-    monkeypatch.setattr(budget, "free_memory", lambda device: 800e6)
+    monkeypatch.setattr(budget, "_free_memory", lambda device: 800e6)
     with pytest.raises(UserError, match="has 800 MB free") as refusal:
         load(small_model, size=(512, 512), steps=4)
     steps, *size = map(
@@ -134,7 +134,7 @@ def test_a_component_runs_in_the_type_asked_for(folder):
     (folder / "model.toml").write_text('[taesd]\ndtype = "float16"')
     stylizer = load(folder)
     assert whole(stylizer, moving(1)).std() > 1
-    assert (stylizer._networks.vae.dtype, stylizer._networks.depth.dtype) == (
+    assert (stylizer.rig.networks.vae.dtype, stylizer.rig.networks.depth.dtype) == (
         torch.half,
         torch.float,
     )

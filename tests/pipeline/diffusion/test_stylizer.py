@@ -120,7 +120,7 @@ def test_a_cut_starts_a_new_stream_and_loses_no_frame(live2diff):
 
 
 def test_a_change_of_shape_starts_a_new_stream_at_the_new_shape(small_model, monkeypatch):
-    monkeypatch.setattr("app.pipeline.diffusion.framing.NATIVE", Size(96, 96))
+    monkeypatch.setattr("app.pipeline.diffusion.budget.NATIVE", Size(96, 96))
     stylizer = load_stylizer(small_model, devices="cpu")
     done = pushed(stylizer, moving(2, (161, 91)) + moving(1, (50, 70))) + stylizer.flush()
     assert [frame.size for frame in done] == [(161, 91), (161, 91), (50, 70)]
@@ -136,7 +136,7 @@ def test_a_flat_depth_map_gives_no_nan(live2diff, monkeypatch, warm_ups, level):
 def test_a_nan_in_a_cache_heals_by_itself(live2diff):
     frames = moving(14)
     done = pushed(live2diff, frames[:10])
-    live2diff._stream.denoiser._engine.graph.state["values_7"][1, 0, 15] = torch.nan
+    live2diff.rig.stream.engines["unet"].graph.state["values_7"][1, 0, 15] = torch.nan
     done += pushed(live2diff, frames[10:]) + live2diff.flush()
     assert [frame.time for frame in done] == [frame.time for frame in frames]
     assert np.array_equal(pixels(done[9:]), whole(live2diff, frames[3:])[-5 * 64 :])

@@ -1,0 +1,107 @@
+"""Moves a stream from torch onto built engines, and back if anything goes wrong."""
+
+import logging
+from collections.abc import Callable
+from dataclasses import replace
+
+from app.models.live2diff.style import Style
+from app.pipeline.diffusion.blueprint import Blueprint, store
+from app.pipeline.diffusion.stream import Stream
+from engines import Engine, Graph
+from engines.build import Build
+from engines.contract import MODEL, PLAN
+from engines.lanes import CudaLane
+from engines.parking import Parking
+from engines.probe import Probe
+from engines.tensorrt_engine import TensorRtEngine, UnreadablePlan
+
+
+class Accelerator:
+    """New engines take over the buffers of the old, so the stream goes on without a warm-up."""
+
+    def __init__(self, stream: Stream, blueprint: Blueprint) -> None:
+        self.backend, self.note = "torch", ""
+        self._stream, self._blueprint = stream, blueprint
+        self._graphs = [engine.graph for engine in stream.engines.values()]
+        self._parking: Parking | None = None
+        self._build: Build | None = None
+        self._start()
+
+    def activity(self) -> str:
+        progress = self._build and self._build.progress
+        return f"Making {self._blueprint.target.title} engines: {progress}" if progress else ""
+
+    def wait(self, report: Callable[[str], None]) -> None:
+        while self._build:
+            self._build.done.wait(0.2)
+            report(self.activity())
+            self.poll()
+
+    def poll(self) -> None:
+        """Hand over, if the build has ended."""
+        if not (build := self._build) or not build.done.is_set():
+            return
+        self._build = None
+        if build.fault:
+            self._explain(build.fault)
+            return
+        for graph, key in zip(self._graphs, self._keys, strict=True):
+            try:
+                self._hand_over(graph, build)
+            except Exception as error:
+                logging.getLogger("allaprima").info("The handover failed", exc_info=error)
+                fault, stale = str(error), isinstance(error, UnreadablePlan)
+            else:
+                continue
+            self.fall_back(fault)
+            if stale and graph.name not in build.built:
+                store().remove(key)
+                self._start()
+            return
+        self.backend = self._blueprint.target.backend
+
+    def restyle(self, style: Style) -> None:
+        """torch paints until engines have been built with the new weights."""
+        before, self._blueprint = self._keys, replace(self._blueprint, style=style)
+        if self._blueprint.keys(self._graphs) != before:
+            self.close()
+            self._start()
+
+    def fall_back(self, why: str) -> None:
+        self.close()
+        self._explain(why)
+
+    def close(self) -> None:
+        """Leaves the stream on torch."""
+        if self._build:
+            self._build.cancel()
+        self._build, self.backend = None, "torch"
+        for graph in self._graphs:
+            self._stream.use_torch(graph)
+        if self._parking:
+            self._parking.end()
+        self._parking = None
+
+    def _start(self) -> None:
+        self.note, self._keys = "", self._blueprint.keys(self._graphs)
+        self._build = self._blueprint.build(self._graphs)
+
+    def _hand_over(self, graph: Graph, build: Build) -> None:
+        lane, target, entry = self._stream.lane, self._blueprint.target, build.entries[graph.name]
+        self._stream.use_torch(graph, anew=True)  # which frees its CUDA graph's memory
+        probe = Probe(graph)
+        engine: Engine
+        if isinstance(lane, CudaLane):
+            if graph.state:  # two UNets and the caches would not fit; the warm-up borrows layers
+                self._parking = Parking(graph.module, lane.device)
+            engine = TensorRtEngine(graph, entry / PLAN, target.product, lane)
+        else:
+            from engines.onnx_engine import OnnxEngine
+
+            engine = OnnxEngine(graph, entry / MODEL)
+        probe.check(engine)
+        self._stream.engines[graph.name] = engine
+
+    def _explain(self, why: str) -> None:
+        title = self._blueprint.target.title
+        self.note = f"Painting on torch, because {title} failed: {why.rstrip('.')}."

@@ -1,0 +1,70 @@
+"""A loaded Live2Diff: its networks, and the stream and engines for the size now being painted."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from app.media.sizes import Size
+from app.models.live2diff.networks import Networks
+from app.models.live2diff.spec import Spec
+from app.models.live2diff.style import Style
+from app.models.live2diff.weights import Weights
+from app.pipeline.diffusion.accelerator import Accelerator
+from app.pipeline.diffusion.blueprint import Blueprint
+from app.pipeline.diffusion.fitting import Fit
+from app.pipeline.diffusion.framing import Framing, framing_near
+from app.pipeline.diffusion.stream import Stream
+from app.pipeline.setup import Setup
+from engines.lanes import Lane
+from engines.targets import Target
+
+
+@dataclass
+class Rig:
+    spec: Spec
+    networks: Networks
+    weights: Weights
+    fit: Fit
+    lane: Lane
+    target: Target | None
+    setup: Setup
+    note: str
+    stream: Stream | None = None
+    accelerator: Accelerator | None = None
+
+    def framing_for(self, size: Size) -> Framing:
+        return Framing(size, size) if self.setup.size else framing_near(self.fit.size.area, size)
+
+    def stream_for(self, canvas: Size, report: Callable[[str], None]) -> Stream:
+        """Live, torch paints while engines are built. Otherwise this waits for them."""
+        if self.stream is None or self.stream.size != canvas:
+            self.close()  # its caches must go before new ones are made
+            steps = self.fit.steps
+            self.stream = Stream(
+                self.networks, canvas, steps, self.lane, compile=self.setup.compile
+            )
+            if self.target:
+                blueprint = Blueprint(self.spec, self.weights.style, canvas, steps, self.target)
+                self.accelerator = Accelerator(self.stream, blueprint)
+        if self.accelerator:
+            self.accelerator.poll() if self.setup.live else self.accelerator.wait(report)
+        return self.stream
+
+    def restyle(self, style: Style) -> None:
+        def leave_engines() -> None:  # first, so that the weights are merged on the GPU
+            if self.accelerator:
+                self.accelerator.restyle(style)
+
+        self.weights.restyle(style, leave_engines)
+
+    def fall_back(self, why: str) -> bool:
+        """True if this may have been an engine's fault, and torch has now taken over."""
+        if self.accelerator is None or self.accelerator.backend == "torch":
+            return False
+        self.accelerator.fall_back(why)
+        return True
+
+    def close(self) -> None:
+        if self.accelerator:
+            self.accelerator.close()
+        self.lane.wait()
+        self.stream = self.accelerator = None
