@@ -37,7 +37,6 @@ class Settings(BaseModel):
     quality: str = Setup.quality
     steps: int | None = Setup.steps
     memory: float | None = Setup.memory
-    compile: bool = Setup.compile
     fps_cap: int = Controls.fps_cap
     checkpoint: Path | None = None
     loras: tuple[Lora, ...] = ()
