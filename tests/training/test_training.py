@@ -31,9 +31,10 @@ def newborn():
 def test_the_shipped_weights_paint_as_these_painters_do():
     assert list(PAINTERS) == [look.name for look in LOOKS]
     easel, picture = Easel("torch"), scene(320, 176)
-    for name, taught in paint_all(picture, make_canvas((320, 176))).items():
+    taught = paint_all(picture, make_canvas((320, 176))) | {"the source": picture}
+    for name in PAINTERS:
         learnt = easel.paint(picture, easel.mix((name,)))
-        assert distance(learnt, taught) < 0.4 * distance(picture, taught), name
+        assert min(taught, key=lambda painter: distance(learnt, taught[painter])) == name
 
 
 def test_training_lowers_the_loss(few_lessons, tmp_path, monkeypatch):

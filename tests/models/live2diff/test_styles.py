@@ -112,7 +112,10 @@ def test_a_checkpoint_of_the_base_model_paints_as_the_base_model(
 
 def test_a_checkpoints_own_vae_is_used_with_the_full_vae(small_model, tmp_path):
     stylizer = load_stylizer(small_model, size=(64, 64), full_vae=True, devices="cpu")
-    vae = {key: 2 * tensor for key, tensor in stylizer.rig.networks.vae.state_dict().items()}
+    vae = {
+        key: 2 * tensor.contiguous()
+        for key, tensor in stylizer.rig.networks.vae.state_dict().items()
+    }
     file = saved(tmp_path / "a", checkpoint_of(small_model) | single_file_vae(vae))
     stylizer.restyle(Style(checkpoint=file))
     torch.testing.assert_close(dict(stylizer.rig.networks.vae.state_dict()), vae)
