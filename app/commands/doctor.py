@@ -75,7 +75,7 @@ def _devices() -> Iterator[Finding]:
             False,
             "Pocket needs none. If you have one, install its driver.",
         )
-    usable = bool(gpus) and not import_fault("torch") and import_module("torch").cuda.is_available()
+    usable = bool(gpus) and not import_fault("torch") and has_cuda()
     for index, gpu in enumerate(gpus):
         remedy = "" if usable else plan_for([gpu]).note or f"PyTorch cannot use it. {SET_UP}"
         yield Finding(f"cuda:{index}", f"{gpu.name}, driver {gpu.driver}", usable, remedy)

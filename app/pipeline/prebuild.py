@@ -29,7 +29,7 @@ def start_build(setup: Setup, camera: Size) -> Build:
     from app.models.live2diff.networks import build_networks
     from app.pipeline.diffusion.blueprint import Blueprint
     from app.pipeline.diffusion.fitting import USUAL_STEPS, fit
-    from app.pipeline.diffusion.framing import Framing, framing_near
+    from app.pipeline.diffusion.framing import framing_for
     from app.pipeline.diffusion.loading import pick_device
 
     device = pick_device(setup)
@@ -44,7 +44,7 @@ def start_build(setup: Setup, camera: Size) -> Build:
     if device.type == "cuda":
         fitted = fit(build_networks(spec, device), setup, device)
         size, steps = fitted.size, fitted.steps
-    framing = Framing(size, size) if setup.size else framing_near(size.area, camera.at_most_hd())
+    framing = framing_for(camera.at_most_hd(), setup.size, size.area)
     blueprint = Blueprint(spec, setup.style, framing.canvas, steps, target)
     return blueprint.build(blueprint.bare_graphs())
 

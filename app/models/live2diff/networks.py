@@ -68,7 +68,7 @@ def build_networks(spec: Spec, device: torch.device) -> Networks:
         dtype = spec.components[name].dtype.replace("auto", "float32" if on == "cpu" else "float16")
         return nn.Module.to(network, getattr(torch, dtype)).eval().requires_grad_(False)
 
-    vae = build("vae", _full_vae) if "vae" in spec.components else build("taesd", _taesd)
+    vae = build("vae", _full_vae) if spec.autoencoder == "vae" else build("taesd", _taesd)
     networks = Networks(
         unet=build("unet", StreamingUNet),
         vae=vae,

@@ -60,6 +60,11 @@ class Spec:
     seeded: str = ""
     """If set, the width of a model that has seeded weights and no files: "full" or "narrow"."""
 
+    @property
+    def autoencoder(self) -> str:
+        """The component that `needing` kept."""
+        return "vae" if "vae" in self.components else "taesd"
+
     def needing(self, *, full_vae: bool) -> "Spec":
         """Without the autoencoder that will not be used."""
         unused = "taesd" if full_vae else "vae"

@@ -79,7 +79,7 @@ class Weights:
         merges = [(read_lora(self._spec.files("lcm_lora")[0], self._shapes), 1.0, False)]
         try:
             if style.checkpoint:
-                vae = self._networks.vae.config if "vae" in self._spec.components else None
+                vae = self._networks.vae.config if self._spec.autoencoder == "vae" else None
                 unet = self._networks.unet.config
                 sources |= (own := read_checkpoint(style.checkpoint, self._shapes, unet, vae))
                 if style.checkpoint != self.style.checkpoint:
@@ -99,8 +99,7 @@ class Weights:
         shapes = self._shapes
         found = {k: sinusoids(shape[-1]) for k, shape in shapes.items() if k.endswith(".pe")}
         found |= {k: torch.zeros(shape) for k, shape in shapes.items() if k.startswith(IDLE)}
-        autoencoder = "vae" if "vae" in self._spec.components else "taesd"
-        for component in ("unet", "motion", "text_encoder", autoencoder, "depth"):
+        for component in ("unet", "motion", "text_encoder", self._spec.autoencoder, "depth"):
             path, (network, rename) = self._spec.files(component)[-1], FILLS[component]
             tensors = {f"{network}.{k}": v for k, v in rename(read_tensors(path)).items()}
             found |= {key: tensor for key, tensor in tensors.items() if not key.startswith(IDLE)}

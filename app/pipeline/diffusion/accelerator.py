@@ -25,6 +25,7 @@ class Accelerator:
         self._graphs = [engine.graph for engine in stream.engines.values()]
         self._parking: Parking | None = None
         self._build: Build | None = None
+        self._keys = blueprint.keys(self._graphs)
         self._start()
 
     def activity(self) -> str:
@@ -63,7 +64,8 @@ class Accelerator:
     def restyle(self, style: Style) -> None:
         """torch paints until engines have been built with the new weights."""
         before, self._blueprint = self._keys, replace(self._blueprint, style=style)
-        if self._blueprint.keys(self._graphs) != before:
+        self._keys = self._blueprint.keys(self._graphs)
+        if self._keys != before:
             self.close()
             self._start()
 
@@ -83,8 +85,7 @@ class Accelerator:
         self._parking = None
 
     def _start(self) -> None:
-        self.note, self._keys = "", self._blueprint.keys(self._graphs)
-        self._build = self._blueprint.build(self._graphs)
+        self.note, self._build = "", self._blueprint.build(self._graphs, self._keys)
 
     def _hand_over(self, graph: Graph, build: Build) -> None:
         lane, target, entry = self._stream.lane, self._blueprint.target, build.entries[graph.name]

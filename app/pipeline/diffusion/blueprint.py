@@ -40,10 +40,10 @@ class Blueprint:
     def keys(self, graphs: list[Graph]) -> list[Key]:
         return [Key.of(graph, self._weights_of(graph.name), self.target) for graph in graphs]
 
-    def build(self, graphs: list[Graph]) -> Build:
-        """`graphs` are only looked at, so they need no weights."""
+    def build(self, graphs: list[Graph], keys: list[Key] | None = None) -> Build:
+        """`graphs` are only looked at, so they need no weights. Pass their `keys` if known."""
         largest = max(sum(p.nbytes for p in graph.module.parameters()) for graph in graphs)
-        return Build(store(), self.keys(graphs), self, largest)
+        return Build(store(), keys or self.keys(graphs), self, largest)
 
     def bare_graphs(self) -> list[Graph]:
         return all_graphs(build_networks(self.spec, self._device()), self.canvas, self.steps)
@@ -55,7 +55,7 @@ class Blueprint:
         """Only what reaches this graph, so that a new LoRA rebuilds the UNet alone."""
         if self.spec.seeded:
             return self.spec.name
-        style, vae = self.style, "vae" if "vae" in self.spec.components else "taesd"
+        style, vae = self.style, self.spec.autoencoder
         parts = {"unet": ["unet", "motion", "lcm_lora"], "depth": ["depth"]}.get(graph, [vae])
         marks: list[object] = [_mark(file) for part in parts for file in self.spec.files(part)]
         if style.checkpoint and parts[0] in ("unet", "vae"):

@@ -54,6 +54,11 @@ class Framing:
         return wait
 
 
+def framing_for(size: Size, asked: Size | None, area: int) -> Framing:
+    """A size that was asked for is painted as it is."""
+    return Framing(asked, asked) if asked else framing_near(area, size)
+
+
 @cache
 def framing_near(area: int, size: Size) -> Framing:
     """On the canvas that comes nearest to `area` with the least left bare."""

@@ -11,7 +11,7 @@ from app.models.live2diff.weights import Weights
 from app.pipeline.diffusion.accelerator import Accelerator
 from app.pipeline.diffusion.blueprint import Blueprint
 from app.pipeline.diffusion.fitting import Fit
-from app.pipeline.diffusion.framing import Framing, framing_near
+from app.pipeline.diffusion.framing import Framing, framing_for
 from app.pipeline.diffusion.stream import Stream
 from app.pipeline.setup import Setup
 from engines.lanes import Lane
@@ -32,7 +32,7 @@ class Rig:
     accelerator: Accelerator | None = None
 
     def framing_for(self, size: Size) -> Framing:
-        return Framing(size, size) if self.setup.size else framing_near(self.fit.size.area, size)
+        return framing_for(size, self.setup.size, self.fit.size.area)
 
     def stream_for(self, canvas: Size, report: Callable[[str], None]) -> Stream:
         """Live, torch paints while engines are built. Otherwise this waits for them."""
