@@ -1,50 +1,39 @@
 """Reads a video or a picture as upright RGB frames with square pixels."""
 
+import heapq
+from collections import deque
 from collections.abc import Iterator
 from fractions import Fraction
 from pathlib import Path
 from typing import Self
 
 import av
-import cv2
 import numpy as np
 from av.container import InputContainer
-from av.video.reformatter import Colorspace, Interpolation, VideoReformatter
+from av.stream import Disposition
+from av.video.reformatter import VideoReformatter
 
 from app.arrays import Pixels
 from app.errors import UserError
+from app.media.colour import to_rgb
 from app.media.frame import Frame
+from app.media.opening import open_file
 from app.media.sizes import LONGEST_SIDE, Size, resize
+from app.media.timing import SHORTEST_GAP, Timing
 
-SHORTEST_GAP = 0.001  # between frames, in seconds: Matroska counts no finer
-UNSPECIFIED = 2  # FFmpeg's code for a colour matrix that the file does not name
-EXACT = Interpolation.BICUBIC | Interpolation.ACCURATE_RND | Interpolation.FULL_CHR_H_INT
-
-
-def open_file(path: Path) -> InputContainer:
-    """Open by name alone: FFmpeg would otherwise read `:` as a protocol and `%` as a pattern."""
-    if not path.is_file():
-        raise UserError(f"There is no file at {path}.")
-    if path.stat().st_size == 0:
-        raise UserError(f"{path} is empty.")
-    options = {"protocol_whitelist": "file", "pattern_type": "none"}
-    try:
-        return av.open(
-            f"file:{path.resolve()}", container_options=options, metadata_errors="ignore"
-        )
-    except PermissionError as error:
-        raise UserError(f"You are not allowed to read {path}.") from error
-    except av.FFmpegError as error:
-        raise UserError(f"{path} is not a video or a picture, or it is damaged.") from error
+JUMPY = 0x200  # FFmpeg's flag for a format whose clock may jump, such as a broadcast's
+REORDERED = 16  # the most frames that H.264 may store ahead of their turn
 
 
-def start_of(container: InputContainer) -> float:
-    """The time in the file that counts as zero, for picture and sound alike."""
-    return (container.start_time or 0) / av.time_base
+def timing_of(container: InputContainer, gap: float = SHORTEST_GAP) -> Timing:
+    """A new one, with the same zero for picture and sound."""
+    may_leap = bool(container.format.flags & JUMPY)
+    return Timing((container.start_time or 0) / av.time_base, may_leap=may_leap, gap=gap)
 
 
 class Reader:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, *, live: bool = False) -> None:
+        """`live` decodes several frames at once, and can then miss damage in the last few."""
         self.path = path
         self._container = open_file(path)
         try:
@@ -52,13 +41,14 @@ class Reader:
         except UserError:
             self._container.close()
             raise
-        self._stream.thread_type = "AUTO"
+        self._stream.thread_type = "AUTO" if live else "SLICE"
+        if self._container.format.name in ("image2", "jpeg_pipe"):
+            self._stream.codec_context.options = {"err_detect": "explode"}  # or half is grey
         self._reformatter = VideoReformatter()
+        self._timing = timing_of(self._container)
         self.rate = Fraction(self._stream.guessed_rate or self._stream.average_rate or 30)
         self.duration = (self._container.duration or 0) / av.time_base
         """As the file states it, or 0."""
-        self.end = 0.0
-        """When the last frame read so far leaves the screen."""
 
     def __enter__(self) -> Self:
         return self
@@ -66,56 +56,71 @@ class Reader:
     def __exit__(self, *_: object) -> None:
         self._container.close()
 
+    @property
+    def end(self) -> float:
+        """When the last frame read so far leaves the screen."""
+        return self._timing.end
+
     def frames(self) -> Iterator[Frame]:
         """Every frame, at least one, at strictly rising times."""
-        start, last = start_of(self._container), None
+        pictures, picture = self._container.decode(self._stream), None
         try:
-            for picture in self._container.decode(self._stream):
-                time = self.end if picture.pts is None else max(picture.time - start, 0)
-                last = time if last is None else max(time, last + SHORTEST_GAP)
-                self.end = last + float(
-                    picture.duration * (picture.time_base or 0) or 1 / self.rate
-                )
-                yield Frame(self._pixels(picture), last)
+            for picture in _restamped(pictures) if self._is_avi() else pictures:
+                self._check_size(picture.width, picture.height)
+                lasts = picture.duration * (picture.time_base or 0) or 1 / self.rate
+                time = self._timing.place(picture.time, float(lasts))
+                yield Frame(self._pixels(picture), time)
         except av.FFmpegError as error:
-            raise UserError(f"{self.path} is damaged or cut short at {self.end:.1f} s.") from error
-        if last is None:
+            where = f" at {self.end:.1f} s" if self.end else ""
+            raise UserError(f"{self.path} is damaged or cut short{where}.") from error
+        if picture is None:
             raise UserError(f"{self.path} holds no frame that can be read.")
 
+    def _is_avi(self) -> bool:
+        return self._container.format.name == "avi"
+
     def _picture_stream(self) -> av.VideoStream:
-        cover_art = av.stream.Disposition.attached_pic
-        streams = [s for s in self._container.streams.video if not s.disposition & cover_art]
+        found = self._container.streams
+        streams = [s for s in found.video if not s.disposition & Disposition.attached_pic]
         if not streams or self._container.format.name == "tty":  # FFmpeg can draw text files
-            raise UserError(f"{self.path} has no picture in it. Choose a video or a picture.")
+            lack = "only sound" if found.audio else "no picture"
+            raise UserError(f"{self.path} has {lack} in it. Choose a video or a picture.")
         stream = streams[0]
+        if stream.disposition & Disposition.dependent:  # FFmpeg gives each tile as a picture
+            raise UserError(f"{self.path} is a tiled HEIC or AVIF photo. Export it as JPEG.")
         if stream.codec_context is None:
             raise UserError(f"{self.path} uses an unknown codec. Export it again as H.264.")
-        size = Size(stream.codec_context.width, stream.codec_context.height)
-        if max(size) > LONGEST_SIDE:
-            raise UserError(f"{self.path} is {size}. The limit is {LONGEST_SIDE} pixels a side.")
+        self._check_size(stream.codec_context.width, stream.codec_context.height)
         return stream
 
+    def _check_size(self, width: int, height: int) -> None:
+        if max(size := Size(width, height)) > LONGEST_SIDE:
+            raise UserError(f"{self.path} is {size}. The limit is {LONGEST_SIDE} pixels a side.")
+
     def _pixels(self, picture: av.VideoFrame) -> Pixels:
-        # Like players, take untagged HD video for BT.709. JPEG is always BT.601, and says so.
-        untagged_hd = picture.colorspace == UNSPECIFIED and picture.height >= 720
-        clear = picture.format.has_palette or any(c.is_alpha for c in picture.format.components)
-        pixels = self._reformatter.reformat(
-            picture,
-            format="rgba" if clear else "rgb24",
-            src_colorspace=Colorspace.ITU709 if untagged_hd else None,
-            interpolation=EXACT,
-            threads=1,
-        ).to_ndarray()
-        if clear:
-            pixels = _on_white(pixels)
         width = round(picture.width * (self._stream.sample_aspect_ratio or 1))
-        pixels = resize(pixels, Size(min(max(width, 1), LONGEST_SIDE), picture.height))
+        square = Size(min(max(width, 1), LONGEST_SIDE), picture.height)
+        pixels = resize(to_rgb(picture, self._reformatter), square)
         return np.ascontiguousarray(_upright(pixels, picture))
 
 
-def _on_white(rgba: Pixels) -> Pixels:
-    cover = cv2.cvtColor(rgba[..., 3], cv2.COLOR_GRAY2RGB)
-    return 255 - cv2.multiply(255 - rgba[..., :3], cover, scale=1 / 255)
+def _restamped(pictures: Iterator[av.VideoFrame]) -> Iterator[av.VideoFrame]:
+    """AVI stamps its frames in the order stored, which is not always the order shown."""
+    held, stamps = deque[av.VideoFrame](), list[int]()
+
+    def oldest() -> av.VideoFrame:
+        if (picture := held.popleft()).pts is not None:
+            picture.pts = heapq.heappop(stamps)
+        return picture
+
+    for picture in pictures:
+        held.append(picture)
+        if picture.pts is not None:
+            heapq.heappush(stamps, picture.pts)
+        if len(held) > REORDERED:
+            yield oldest()
+    while held:
+        yield oldest()
 
 
 def _upright(pixels: Pixels, picture: av.VideoFrame) -> Pixels:

@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Iterator
-from fractions import Fraction
+from contextlib import suppress
 from typing import Any, TypeAlias
 
 import av
 from av.container import InputContainer, OutputContainer
 
-from app.media.reader import start_of
+from app.media.reader import timing_of
+from app.media.timing import SHORTEST_GAP
 
 Packet: TypeAlias = "av.Packet[Any]"  # it is generic only in the stubs
 PLAY_IN_MP4 = {"aac", "mp3", "ac3", "eac3", "alac"}
@@ -20,11 +21,14 @@ class Soundtrack:
 
     def __init__(self, source: InputContainer, target: OutputContainer) -> None:
         self._target = target
-        self._start = start_of(source)
         self._tracks = {
             stream.index: self._add(stream)
             for stream in source.streams.audio
             if stream.codec_context
+        }
+        self._timings = {  # a muxer needs rising stamps, but an encoder takes tiny packets
+            index: timing_of(source, SHORTEST_GAP * copied)
+            for index, (_, copied) in self._tracks.items()
         }
         self._packets: Iterator[Packet] = (
             source.demux(list(self._tracks)) if self._tracks else iter(())
@@ -34,17 +38,15 @@ class Soundtrack:
     def copy_until(self, time: float) -> None:
         while self._time < time and (packet := next(self._packets, None)) is not None:
             track, copied = self._tracks[packet.stream.index]
-            if packet.pts is not None and packet.time_base:
-                self._time = float(packet.pts * packet.time_base) - self._start
+            if packet.size and packet.time_base:
+                stamp = None if packet.pts is None else float(packet.pts * packet.time_base)
+                lasts = float((packet.duration or 0) * packet.time_base)
+                self._time = self._timings[packet.stream.index].place(stamp, lasts)
+                packet.pts = packet.dts = round(self._time / packet.time_base)
             if not copied:
                 self._recode(packet, track)
-            elif packet.dts is not None and packet.pts is not None:
-                shift = self._shift(packet.time_base)
-                packet.pts, packet.dts, packet.stream = (
-                    packet.pts - shift,
-                    packet.dts - shift,
-                    track,
-                )
+            elif packet.size:
+                packet.stream = track
                 self._target.mux(packet)
 
     def finish(self) -> None:
@@ -61,9 +63,7 @@ class Soundtrack:
         rate = codec.sample_rate if lossless or codec.sample_rate in AAC_RATES else 48000
         track = self._target.add_stream("flac" if lossless else "aac", rate)
         assert isinstance(track, av.AudioStream)
-        track.codec_context.layout = (
-            f"{codec.layout.nb_channels}c"  # the usual layout for that many
-        )
+        track.codec_context.layout = f"{codec.layout.nb_channels}c"  # the usual for that many
         if not lossless:
             track.codec_context.bit_rate = min(96_000, 4 * rate) * codec.layout.nb_channels
         elif codec.format is not None and codec.format.bits > 16:
@@ -71,11 +71,7 @@ class Soundtrack:
         return track, False
 
     def _recode(self, packet: Packet, track: av.AudioStream) -> None:
-        for sound in packet.decode():
-            assert isinstance(sound, av.AudioFrame)
-            if sound.pts is not None:
-                sound.pts -= self._shift(sound.time_base)
-            self._target.mux(track.encode(sound))
-
-    def _shift(self, time_base: Fraction | None) -> int:
-        return round(self._start / time_base) if time_base else 0
+        with suppress(av.InvalidDataError):  # a broadcast starts and ends in mid-packet
+            for sound in packet.decode():
+                assert isinstance(sound, av.AudioFrame)
+                self._target.mux(track.encode(sound))

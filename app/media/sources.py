@@ -58,7 +58,7 @@ class Playback:
 
         clock, offset = _Clock(stop), 0.0
         while True:
-            with Reader(self.path) as reader:
+            with Reader(self.path, live=True) as reader:
                 for count, frame in enumerate(reader.frames(), 1):  # noqa: B007
                     if not clock.wait_for(offset + frame.time):
                         return

@@ -11,8 +11,9 @@ import av
 from app.errors import UserError
 from app.files import cannot_write, replacing
 from app.media.frame import Frame
+from app.media.opening import open_file
 from app.media.pictures import is_picture, save_picture
-from app.media.reader import Reader, open_file
+from app.media.reader import Reader
 from app.media.sizes import Size, fill
 from app.media.soundtrack import Soundtrack
 from app.media.writer import Writer

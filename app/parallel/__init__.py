@@ -1,0 +1,1 @@
+"""Several devices, applied to a finished model from outside."""
