@@ -14,6 +14,10 @@ def settings_file() -> Path:
     return _user("config", platformdirs.user_config_path("allaprima", False)) / "settings.json"
 
 
+def presets() -> Path:
+    return settings_file().with_name("presets")
+
+
 def engine_cache() -> Path:
     return _user("cache", platformdirs.user_cache_path("allaprima", False)) / "engines"
 
@@ -23,8 +27,7 @@ def built_engines() -> Path:
 
 
 def models() -> Path:
-    usual = _user("data", platformdirs.user_data_path("allaprima", False)) / "models"
-    return Path(os.environ.get("ALLAPRIMA_MODELS") or usual)
+    return Path(os.environ.get("ALLAPRIMA_MODELS") or _data("models"))
 
 
 def recordings() -> Path:
@@ -33,6 +36,19 @@ def recordings() -> Path:
 
 def snapshots() -> Path:
     return _user("snapshots", platformdirs.user_pictures_path() / "Allaprima")
+
+
+def rescued() -> Path:
+    """For a take whose folder was deleted under it."""
+    return _data("rescued")
+
+
+def log_file() -> Path:
+    return _user("logs", platformdirs.user_log_path("allaprima", False)) / "allaprima.log"
+
+
+def _data(name: str) -> Path:
+    return _user("data", platformdirs.user_data_path("allaprima", False)) / name
 
 
 def _user(name: str, usual: Path) -> Path:

@@ -8,6 +8,7 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, Field, ValidationError
 
+from app.documents import unknown_key
 from app.errors import UserError
 from app.files import cannot_write, read_text, replacing, unused
 from app.models.live2diff.style import Lora, Style
@@ -94,7 +95,7 @@ class SettingsFile:
         settings, faults = Settings(), []
         for key, value in stored.items():
             if key not in Settings.model_fields:
-                faults.append(f'"{key}" is not a setting')
+                faults.append(unknown_key(key, list(Settings.model_fields)))
                 continue
             try:
                 tried = Settings.model_validate(dict(settings) | {key: value})
@@ -117,12 +118,10 @@ class SettingsFile:
             raise cannot_write(self.path, error) from error
 
     def _read(self) -> dict[str, Any]:
-        stored = json.loads(read_text(self.path))
+        stored = json.loads(read_text(self.path), object_hook=_in_lower_case)
         if not isinstance(stored, dict):
             raise ValueError("it is not a JSON object")
-        stored = {"version": VERSION} | {
-            key.strip().lower(): value for key, value in stored.items()
-        }
+        stored = {"version": VERSION} | stored
         if not isinstance(stored["version"], int | float):
             raise ValueError("its version is not a number")
         return stored
@@ -145,3 +144,7 @@ class SettingsFile:
             self.problem = f"{why} The old file is kept as {aside}."
         except OSError:
             self._leave_alone(why)
+
+
+def _in_lower_case(table: dict[str, Any]) -> dict[str, Any]:
+    return {key.strip().lower(): value for key, value in table.items()}

@@ -21,7 +21,7 @@ def file(tmp_path):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 def test_version_1_opens_whole_however_it_was_saved(file, encoding):
-    file.path.write_text(VERSION_1.replace('"prompt', '"Prompt'), encoding, newline="\r\n")
+    file.path.write_text(VERSION_1.replace('"p', '"P'), encoding, newline="\r\n")
     assert ({"version": 1} | file.load().model_dump(mode="json")).items() >= json.loads(
         VERSION_1
     ).items()
@@ -47,7 +47,7 @@ def test_a_damaged_file_is_set_aside(file, content):
 def test_a_bad_key_or_value_is_named_and_the_rest_kept(file):
     file.path.write_text('{"promt": "oil", "strength": 7, "steps": 9, "mirror": true}')
     assert file.load() == Settings(mirror=True)
-    assert '"promt" is not a setting; "strength"' in file.problem
+    assert '"promt" is not a setting (did you mean "prompt"?); "strength"' in file.problem
     assert '"steps": the steps must be from 1 to 4' in file.problem
 
 

@@ -10,11 +10,11 @@ from typer import Option
 
 from app.errors import UserError
 from app.media.sizes import parse_size
-from app.models.live2diff.presets import preset_prompt
 from app.models.live2diff.style import Style, parse_lora
 from app.models.pocket.prompts import looks_in, unknown_prompt
 from app.pipeline.controls import Controls
 from app.pipeline.setup import BACKENDS, MODELS, QUALITIES, Setup
+from app.presets import find_preset
 
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 RandomWeights = Annotated[
@@ -32,7 +32,7 @@ class Asked:
 
     prompt: Annotated[str | None, _option('The look, such as "a watercolour sketch".')] = None
     second_prompt: Annotated[str | None, _option("Another look to blend in.")] = None
-    preset: Annotated[str | None, _option("A ready-made prompt for Live2Diff.", "NAME")] = None
+    preset: Annotated[str | None, _option("Start from a preset.", "NAME|FILE")] = None
     blend: Annotated[float | None, _option("The share of the second prompt.", "0..1")] = None
     strength: Annotated[float | None, _option("0 is the source picture.", "0..1")] = None
     size: Annotated[str | None, _option("Trim and scale the picture to this.", "WxH")] = None
@@ -61,13 +61,19 @@ class Asked:
     def controls(self, usual: Controls | None = None) -> Controls:
         """A new prompt starts without the usual second one."""
         changes = self._given(Controls)
+        usual = usual or Controls()
         if self.preset is not None:
-            changes = {"prompt": preset_prompt(self.preset)} | changes
+            usual = find_preset(self.preset).controls(usual)
         cleared: dict[str, Any] = {"second_prompt": ""} if "prompt" in changes else {}
-        return replace(usual or Controls(), **cleared | changes)
+        return replace(usual, **cleared | changes)
 
     def setup(self, usual: Setup | None = None) -> Setup:
         usual, changes, style = usual or Setup(), self._given(Setup), self._given(Style)
+        if self.preset is not None:
+            preset = find_preset(self.preset)
+            if not (self.lora or self.checkpoint) and (lack := preset.lack()):
+                raise UserError(lack)
+            usual = preset.setup(usual)
         if self.size is not None:
             changes["size"] = parse_size(self.size)
         if self.lora:

@@ -1,7 +1,5 @@
 """Prompts to start from. They need only the base model."""
 
-from app.errors import UserError
-
 PRESETS = {
     "oil": "an oil portrait in thick impasto, broad confident brushstrokes, warm window light",
     "watercolour": "a loose watercolour on rough white paper, soft washes, bleeding edges",
@@ -12,9 +10,3 @@ PRESETS = {
     "charcoal": "a charcoal sketch on cream paper, smudged shading, bold expressive strokes",
     "glass": "a stained glass window, jewel colours, black leading, sunlight shining through",
 }
-
-
-def preset_prompt(name: str) -> str:
-    if prompt := PRESETS.get(name.strip().lower()):
-        return prompt
-    raise UserError(f'There is no preset "{name}". Choose from {", ".join(PRESETS)}.')

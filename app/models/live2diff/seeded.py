@@ -36,7 +36,7 @@ NARROW: Configs = {
     "text_encoder": {"hidden_size": 48, "intermediate_size": 64, "num_hidden_layers": 4}
     | {"num_attention_heads": 4, "vocab_size": 520, "bos_token_id": 0, "eos_token_id": 2},
     "depth": DPT
-    | {"hidden_size": 16, "num_hidden_layers": 2, "num_attention_heads": 1, "intermediate_size": 32}
+    | {"hidden_size": 16, "num_hidden_layers": 2, "num_attention_heads": 2, "intermediate_size": 32}
     | {
         "backbone_out_indices": [0, 0, 0, 1],
         "backbone_featmap_shape": [1, 32, 6, 6],

@@ -144,7 +144,7 @@ def test_a_component_runs_in_the_type_asked_for(folder):
     ("text", "cause"),
     [
         ("[unett]", '"unett"'),
-        ("unet.rpeo = 'a/b'", '"unet.rpeo"'),
+        ("unet.rpeo = 'a/b'", '"rpeo" is not .* under unet'),
         ("unet.repo = '../..'", '"unet.repo"'),
         ("unet.subfolder = 'a/../../b'", '"unet.subfolder"'),
         ("unet = 3", '"unet"'),

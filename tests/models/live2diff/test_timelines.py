@@ -2,6 +2,8 @@
 
 import pytest
 import torch
+from hypothesis import given
+from hypothesis import strategies as st
 
 from app.models.live2diff.motion import HEADS, TemporalAttention
 from app.models.live2diff.timelines import Streaming, WarmUp
@@ -45,6 +47,19 @@ def test_streaming_sees_the_warm_up_and_the_last_eight_frames(layer, rows):
     assert [cache.data_ptr() for cache in caches] == addresses
 
 
-def test_the_slots_repeat_once_the_ring_is_full():
-    for call in range(8, 40):
-        assert all(map(torch.equal, slots_at(call, 4), slots_at(8 + call % 8, 4)))
+@given(st.integers(8, 10**6), st.integers(1, 4))
+def test_the_slots_repeat_once_the_ring_is_full(call, rows):
+    assert all(map(torch.equal, slots_at(call, rows), slots_at(8 + call % 8, rows)))
+
+
+@given(st.integers(1, 60), st.integers(1, 4))
+def test_every_row_sees_the_warm_up_and_then_its_newest_frames_in_order(calls, rows):
+    held = [dict(enumerate(range(-8, 0))) for _ in range(rows)]  # slot: the call that wrote it
+    for call in range(calls + 1):
+        mask, positions, write = slots_at(call, rows)
+        for row in range(rows):
+            held[row][int(write[row])] = call
+    for row in range(rows):
+        seen = {int(positions[row, s]): held[row][s] for s in range(16) if mask[row, s]}
+        newest = range(min(row, 1), calls + 1)[-8:]
+        assert seen == dict(enumerate([*range(-8, 0), *newest]))

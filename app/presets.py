@@ -1,0 +1,188 @@
+"""A user's own presets: what to paint with, under a name, in a TOML file each."""
+
+import re
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Annotated, Self
+
+from pydantic import Field, StringConstraints, model_validator
+
+from app import folders
+from app.arrays import Pixels
+from app.documents import Damaged, Document, Place, Table, read_document
+from app.errors import UserError
+from app.files import cannot_write, replacing, unused
+from app.media.pictures import save_picture
+from app.models.live2diff.presets import PRESETS
+from app.models.live2diff.style import Lora, Style
+from app.pipeline.controls import Controls
+from app.pipeline.setup import MODELS, Setup
+
+LONGEST_NAME = 60
+KEYS = range(1, 10)
+Name = Annotated[str, StringConstraints(strip_whitespace=True, max_length=LONGEST_NAME)]
+
+
+class LoraEntry(Table):
+    path: Place
+    weight: float = 1.0
+
+
+class Preset(Document):
+    name: Name = ""
+    key: Annotated[int, Field(ge=KEYS[0], le=KEYS[-1])] | None = None
+    prompt: str
+    second_prompt: str = Controls.second_prompt
+    blend: float = Controls.blend
+    strength: float | None = None
+    template: str = Controls.template
+    model: str | None = None
+    """None leaves the model and its style as they are."""
+    checkpoint: Place | None = None
+    loras: tuple[LoraEntry, ...] = ()
+    ignore_alpha: bool = Style.ignore_alpha
+    clip_skip: int = Style.clip_skip
+
+    @model_validator(mode="after")
+    def _within_limits(self) -> Self:
+        self.controls(Controls()), self._style()
+        return self
+
+    @classmethod
+    def of(cls, name: str, setup: Setup, controls: Controls) -> "Preset":
+        if not 0 < len(name.strip()) <= LONGEST_NAME:
+            raise UserError(f"A preset's name must have 1 to {LONGEST_NAME} characters.")
+        steered = {key: value for key, value in vars(controls).items() if key in cls.model_fields}
+        style = Style() if setup.model == "pocket" else setup.style
+        styled = vars(style) | {"loras": list(map(vars, style.loras))}
+        return cls.model_validate(steered | styled | {"name": name, "model": setup.model})
+
+    def controls(self, usual: Controls) -> Controls:
+        return replace(usual, **self.model_dump(include=set(vars(usual))))
+
+    def setup(self, usual: Setup) -> Setup:
+        if self.model is None and not self.files():
+            return usual
+        return replace(usual, model=self.model or usual.model, style=self._style())
+
+    def files(self) -> list[Path]:
+        return [path for path in (self.checkpoint, *(lora.path for lora in self.loras)) if path]
+
+    def lack(self) -> str:
+        """A sentence that names the files which are not on this computer, if there are any."""
+        missing = ", ".join(str(path) for path in self.files() if not path.is_file())
+        return missing and f'The preset "{self.name}" needs {missing}, which cannot be found.'
+
+    def write(self, path: Path) -> None:
+        import tomli_w
+
+        plain = self.model_dump(mode="json", exclude_none=True, exclude_defaults=True)
+        try:
+            with replacing(path) as draft:
+                text = tomli_w.dumps({"version": self.VERSION} | plain)
+                draft.write_text(text, "utf-8", "replace")
+        except OSError as error:
+            raise cannot_write(path, error) from error
+
+    def _style(self) -> Style:
+        return Style(
+            checkpoint=self.checkpoint,
+            loras=tuple(Lora(lora.path, lora.weight) for lora in self.loras),
+            ignore_alpha=self.ignore_alpha,
+            clip_skip=self.clip_skip,
+        )
+
+
+def read_preset(path: Path) -> Preset:
+    preset = read_document(path, Preset)
+    preset.name = preset.name or path.stem[:LONGEST_NAME]
+    if preset.model and preset.model.strip().lower() not in MODELS:
+        preset.model = str(path.absolute().parent / Path(preset.model).expanduser())
+    return preset
+
+
+@dataclass(frozen=True)
+class Kept:
+    preset: Preset
+    path: Path
+
+    @property
+    def picture(self) -> Path:
+        return self.path.with_suffix(".jpg")
+
+
+class Presets:
+    """Those in the user's folder. Whatever cannot be used is named in `problems`, and kept."""
+
+    def __init__(self) -> None:
+        self.kept: list[Kept] = []
+        self.problems: list[str] = []
+        for path in sorted(folders.presets().glob("[!.]*.[tT][oO][mM][lL]")):
+            try:
+                self.kept.append(Kept(read_preset(path), path))
+            except Damaged as error:
+                self.problems.append(f"{error} {_set_aside(path)}".strip())
+            except UserError as error:
+                self.problems.append(str(error))
+        self._sort()
+
+    def find(self, name: str) -> Kept | None:
+        wanted = name.strip().casefold()
+        return next((kept for kept in self.kept if kept.preset.name.casefold() == wanted), None)
+
+    def on_key(self, key: int) -> Kept | None:
+        return next((kept for kept in self.kept if kept.preset.key == key), None)
+
+    def keep(self, preset: Preset, picture: Pixels | None = None) -> Kept:
+        """It replaces one of the same name, and takes its key, or else the first that is free."""
+        old = self.find(preset.name)
+        free = [key for key in KEYS if not self.on_key(key)]
+        key = (
+            old.preset.key if old else preset.key if preset.key in free else min(free, default=None)
+        )
+        # Only letters and digits reach the file's name, and never alone: Windows reserves "con".
+        stem = "-".join(["preset", *re.findall(r"[^\W_]+", preset.name.lower())])[:50]
+        path = old.path if old else unused(folders.presets() / f"{stem}.toml")
+        kept = Kept(preset.model_copy(update={"key": key}), path)
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise cannot_write(path, error) from error
+        kept.preset.write(path)
+        if picture is not None:
+            save_picture(picture, kept.picture)
+        self.kept = [each for each in self.kept if each is not old] + [kept]
+        self._sort()
+        return kept
+
+    def remove(self, kept: Kept) -> None:
+        try:
+            kept.path.unlink(missing_ok=True)
+            kept.picture.unlink(missing_ok=True)
+        except OSError as error:
+            raise UserError(f"{error.filename} cannot be removed: {error.strerror}.") from error
+        self.kept.remove(kept)
+
+    def _sort(self) -> None:
+        self.kept.sort(key=lambda kept: (kept.preset.key or 10, kept.preset.name.casefold()))
+
+
+def find_preset(text: str, beside: Path = Path()) -> Preset:
+    """One of the user's by name, else one of Live2Diff's, else a file."""
+    presets = Presets()
+    if kept := presets.find(text):
+        return kept.preset
+    if prompt := PRESETS.get(text.strip().lower()):
+        return Preset(name=text.strip().lower(), prompt=prompt)
+    if text.lower().endswith(".toml"):
+        return read_preset(beside / Path(text).expanduser())
+    names = ", ".join([*(kept.preset.name for kept in presets.kept), *PRESETS])
+    problems = "".join(f" {problem}" for problem in presets.problems[:1])
+    raise UserError(f'There is no preset "{text}". Choose from {names}, or a .toml file.{problems}')
+
+
+def _set_aside(path: Path) -> str:
+    try:
+        return f"It is kept as {path.rename(unused(path.with_suffix('.damaged')))}."
+    except OSError:
+        return ""
