@@ -1,6 +1,7 @@
 """The one exception that users are meant to see."""
 
 import logging
+import traceback
 
 
 class UserError(Exception):
@@ -11,5 +12,13 @@ def explain(error: Exception, doing: str) -> str:
     """A sentence for the user. A fault of ours is also logged, with its traceback."""
     if isinstance(error, UserError):
         return str(error)
-    logging.getLogger("allaprima").error("%s failed", doing, exc_info=error)
-    return f"{doing} failed: {str(error) or type(error).__name__}"
+    # As text: a record that held the traceback would hold every tensor in it.
+    story = "".join(traceback.format_exception(error)).rstrip()
+    logging.getLogger("allaprima").error("%s failed\n%s", doing, story)
+    reason = " ".join(str(error).split())[:300].rstrip(".") or type(error).__name__
+    if isinstance(error, MemoryError) or any(words in reason for words in _EXHAUSTED):
+        return f"{doing} ran out of memory. Close other programs, or choose a smaller size."
+    return f"{doing} failed: {reason}."
+
+
+_EXHAUSTED = "out of memory", "can't allocate memory", "Failed to allocate"  # CUDA, torch, the rest

@@ -1,10 +1,11 @@
 """Reading what users typed, and writing so that a failure leaves whatever was there before."""
 
 import codecs
+import os
 import secrets
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import chain, count
 from pathlib import Path
 
@@ -33,9 +34,12 @@ def in_bytes(count: float) -> str:
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a draft beside `path`, with the same suffix, that becomes `path` if all goes well."""
+    path = path.resolve()  # a link stays a link
     draft = path.with_name(f".draft-{secrets.token_hex(4)}{path.suffix}")
     try:
         yield draft
+        with draft.open("r+b") as file:
+            os.fsync(file.fileno())  # or a power cut could leave the new name on no content
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
@@ -61,4 +65,12 @@ def cannot_write(path: Path, error: Exception) -> UserError:
 def unused(path: Path) -> Path:
     """`path`, or if that is taken, "name 2", "name 3" and so on."""
     numbered = (path.with_stem(f"{path.stem} {number}") for number in count(2))
-    return next(name for name in chain([path], numbered) if not name.exists())
+    return next(name for name in chain([path], numbered) if not os.path.lexists(name))
+
+
+def claim(path: Path) -> Path:
+    """A new, empty file under an unused name. Two programs at once get two names."""
+    while True:
+        with suppress(FileExistsError):
+            (name := unused(path)).touch(exist_ok=False)
+            return name

@@ -1,6 +1,7 @@
 """Stand-ins for hardware."""
 
 import threading
+import time
 from types import SimpleNamespace
 
 import cv2
@@ -8,31 +9,78 @@ import cv2
 from tests.pictures import scene
 
 
-def plug_in(monkeypatch, *names, pictures=10**9, opens=True):
-    """Cameras behind OpenCV's interface. Returns every device that gets opened."""
-    opened = []
+class Webcam:
+    """A test changes these while the app runs."""
 
-    class Device:
-        def __init__(self, index, backend):
-            self.index, self.left, self.thread = index, pictures, threading.current_thread()
-            self.released = threading.Event()
-            opened.append(self)
+    def __init__(self, name):
+        self.name, self.picture = name, scene(320, 180)
+        self.plugged = self.opens = self.sends = True
+        self.opening, self.reading = threading.Event(), threading.Event()
+        """Clear one, and that call blocks."""
+        self.opening.set()
+        self.reading.set()
+        self.rates = {}
+        """Frames a second for (format, width), where it is not 30."""
+        self.waiting = []
+        """Frames that the driver has kept since the last read."""
+        self.opened = []
 
-        def isOpened(self):
-            return opens
 
-        def set(self, key, value):
+class Device:
+    """cv2.VideoCapture, with each backend's way of taking a format."""
+
+    def __init__(self, webcam, backend):
+        self.webcam, self.backend, self.thread = webcam, backend, threading.current_thread()
+        self.format, self.width, self.fps, self.released = "YUYV", 640, 30, False
+        webcam.opened.append(self)
+        webcam.opening.wait()
+
+    def isOpened(self):
+        return self.webcam.opens
+
+    def set(self, key, value):
+        if key == cv2.CAP_PROP_FOURCC:
+            self.format = int(value).to_bytes(4, "little").decode()
+        elif self.backend == cv2.CAP_DSHOW:
+            self.format = "YUYV"
+        self.width = value if key == cv2.CAP_PROP_FRAME_WIDTH else self.width
+        self.fps = value if key == cv2.CAP_PROP_FPS else self.fps
+        if self.backend == cv2.CAP_V4L2:
+            self.fps = self.get(cv2.CAP_PROP_FPS)
+        return True
+
+    def get(self, key):
+        assert key == cv2.CAP_PROP_FPS
+        return min(self.fps, self.webcam.rates.get((self.format, self.width), 30))
+
+    def grab(self):
+        if self.webcam.waiting:
+            self._grabbed = self.webcam.waiting.pop(0)
             return True
+        self.webcam.reading.wait()
+        time.sleep(1 / 30)
+        self._grabbed = self.webcam.picture
+        return self.webcam.plugged and self.webcam.sends
 
-        def read(self):
-            self.released.wait(1 / 30)
-            self.left -= 1
-            return (True, scene(320, 180)[..., ::-1].copy()) if self.left >= 0 else (False, None)
+    def retrieve(self):
+        if isinstance(self._grabbed, Exception):
+            raise self._grabbed
+        return True, self._grabbed[..., ::-1].copy() if self._grabbed.ndim == 3 else self._grabbed
 
-        def release(self):
-            self.released.set()
+    def release(self):
+        self.released = True
 
-    listed = [SimpleNamespace(cam_idx=index, cam_name=name) for index, name in enumerate(names)]
-    monkeypatch.setattr(cv2, "VideoCapture", Device)
-    monkeypatch.setattr(cv2.videoio_registry, "enumerateDevices", lambda backend: listed)
-    return opened
+
+def plug_in(monkeypatch, *names):
+    """Cameras behind OpenCV's interface. Indices shift as they come and go."""
+    webcams = [Webcam(name) for name in names]
+
+    def present():
+        return [webcam for webcam in webcams if webcam.plugged]
+
+    def listed(backend):
+        return [SimpleNamespace(cam_idx=i, cam_name=w.name) for i, w in enumerate(present())]
+
+    monkeypatch.setattr(cv2, "VideoCapture", lambda at, backend: Device(present()[at], backend))
+    monkeypatch.setattr(cv2.videoio_registry, "enumerateDevices", listed)
+    return webcams

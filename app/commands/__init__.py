@@ -1,9 +1,11 @@
 """The command line. Each command imports its heavy libraries only when it runs."""
 
+import signal
 import sys
 
 import typer
 
+from app import folders
 from app.commands.bench import bench
 from app.commands.convert import convert
 from app.commands.doctor import doctor
@@ -12,7 +14,8 @@ from app.commands.looks import looks
 from app.commands.models import models
 from app.commands.window import window
 from app.console import console
-from app.errors import UserError
+from app.errors import UserError, explain
+from app.log import log, start_log
 
 cli = typer.Typer(
     add_completion=False,
@@ -31,8 +34,14 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):  # a name that the terminal cannot spell is no fault
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="backslashreplace")
+    start_log()
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that drafts are removed
     try:
         cli(prog_name="allaprima")
     except UserError as error:
+        log.warning("%s", error)
         console.print(str(error))
+        sys.exit(1)
+    except Exception as error:  # noqa: BLE001 - the end of the program
+        console.print(f"{explain(error, 'Allaprima')} See {folders.log_file()}.")
         sys.exit(1)

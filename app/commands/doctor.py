@@ -136,10 +136,12 @@ def _models() -> Iterator[Finding]:
 def _folders() -> Iterator[Finding]:
     for place in (
         folders.settings_file,
+        folders.presets,
         folders.recordings,
         folders.snapshots,
         folders.models,
         folders.engine_cache,
+        folders.log_file,
     ):
         yield Finding(place.__name__.replace("_", " "), str(place()))
 

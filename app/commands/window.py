@@ -11,7 +11,7 @@ from app import folders
 from app.commands import options
 from app.desktop import check_desktop
 from app.errors import UserError
-from app.files import check_writable, unused
+from app.files import check_writable
 from app.media.pictures import check_picture_name
 from app.media.sources import parse_source
 
@@ -48,15 +48,13 @@ def window(
     setup, controls = asked.setup(settings.setup()), asked.controls(settings.controls())
     if asked.model:
         setup.spec()  # refuses one that is not there
-    if setup.model != settings.model:  # a strength that suits one model does not suit the other
+    if setup.model != settings.model and not asked.preset:  # each model has its own strength
         controls = replace(controls, strength=asked.strength)
     if duration is not None:
         if not 0 < duration <= LONGEST_DURATION:
             raise UserError(f"The duration must be above 0 and at most a week, not {duration} s.")
-        options.check_prompts(
-            asked.controls(), setup
-        )  # nobody will be there to read the window's hint
-    record, snapshot = _recording(record), _snapshot(snapshot)
+        options.check_prompts(asked.controls(), setup)  # nobody will read the window's hint
+    _check_outputs(record, snapshot)
     opened = None if source is None else parse_source(source)
     check_desktop()
 
@@ -68,21 +66,10 @@ def window(
         print(path)
 
 
-def _recording(path: Path | None) -> Path | None:
+def _check_outputs(record: Path | None, snapshot: Path | None) -> None:
     from app.media.writer import check_video_name
 
-    if path:
-        check_video_name(path)
-    return path and _new(path)
-
-
-def _snapshot(path: Path | None) -> Path | None:
-    if path:
-        check_picture_name(path)
-    return path and _new(path)
-
-
-def _new(path: Path) -> Path:
-    """A take cannot be made again, so it never replaces a file with something in it."""
-    check_writable(path)
-    return unused(path) if path.exists() and path.stat().st_size else path
+    for path, check_name in ((record, check_video_name), (snapshot, check_picture_name)):
+        if path:
+            check_name(path)
+            check_writable(path)

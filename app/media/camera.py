@@ -1,56 +1,112 @@
-"""Cameras, through OpenCV."""
+"""Cameras, through OpenCV. docs/architecture.md says what this assumes of each backend."""
 
+import os
 import sys
+import time
 from collections import Counter
 from collections.abc import Callable, Generator
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
 from threading import Event
 
 import cv2
 
 from app.arrays import Pixels
 from app.errors import UserError
+from app.media.sizes import Size
 
 # One backend for each system, so that an index means the same camera when listed and opened.
 # DirectShow opens faster than Media Foundation, and lists virtual cameras too.
 BACKEND = {"win32": cv2.CAP_DSHOW, "darwin": cv2.CAP_AVFOUNDATION}.get(sys.platform, cv2.CAP_V4L2)
-PATIENCE = 30  # failed reads in a row; some cameras fail a few while they wake
+DEVICES = Path("/dev")
+PATIENCE = 3.0  # seconds of failed reads; some cameras fail a few while they wake
+SIZES = Size(1280, 720), Size(960, 540), Size(640, 480)
+SMOOTH = 24  # frames a second
+BUFFERS = 4  # frames that V4L2 keeps for a reader who is late
+FRESH = 0.002  # seconds; a frame that comes sooner than this was already waiting
 
 
 @dataclass(frozen=True)
 class Camera:
     index: int
     name: str
+    alike: int = 1
+    """How many cameras of this make there were. With fewer, the name may mean another one."""
 
     @property
     def address(self) -> str:
         return f"camera:{self.name}"  # indices change as devices come and go
 
     def pictures(self, stop: Event) -> Generator[Pixels]:
-        device = cv2.VideoCapture(self.index, BACKEND)
+        index = self._index_now()
+        device = cv2.VideoCapture(index, BACKEND)
         try:
             if not device.isOpened():
-                raise UserError(
-                    f"{self.name} will not open. Close other programs that use it, "
-                    "and check that camera access is allowed."
-                )
-            device.set(cv2.CAP_PROP_FRAME_WIDTH, 1280)
-            device.set(cv2.CAP_PROP_FRAME_HEIGHT, 720)
-            device.set(cv2.CAP_PROP_FPS, 30)
-            # Uncompressed 720p over USB 2 gives about 10 frames a second.
-            device.set(cv2.CAP_PROP_FOURCC, cv2.VideoWriter.fourcc(*"MJPG"))
-            failures = 0
-            while failures < PATIENCE and not stop.wait(0.05 if failures else 0):
-                received, picture = device.read()
-                failures = 0 if received else failures + 1
-                if received:
-                    yield cv2.cvtColor(picture, cv2.COLOR_BGR2RGB)
-            if not stop.is_set():
-                raise UserError(
-                    f"{self.name} has stopped sending. Check its cable, then choose it again."
-                )
+                raise UserError(self._refusal(index))
+            _ask_for_a_smooth_format(device)
+            heard, has_sent = time.perf_counter(), False
+            while not stop.is_set():
+                if (picture := _newest(device)) is not None:
+                    yield picture
+                    heard, has_sent = time.perf_counter(), True
+                elif time.perf_counter() - heard < PATIENCE:
+                    stop.wait(0.05)
+                else:
+                    self._index_now()
+                    raise UserError(
+                        f"{self.name} has stopped sending. Check its cable."
+                        if has_sent
+                        else f"{self.name} sends no picture. Close other programs that use it."
+                    )
         finally:
             device.release()
+
+    def _index_now(self) -> int:
+        for camera in list_cameras():
+            if camera.name == self.name and camera.alike >= self.alike:
+                return camera.index
+        raise UserError(f"{self.name} is unplugged. Painting goes on when it is back.")
+
+    def _refusal(self, index: int) -> str:
+        node = DEVICES / f"video{index}"
+        if BACKEND == cv2.CAP_V4L2 and node.exists() and not os.access(node, os.R_OK | os.W_OK):
+            return (
+                f'You are not allowed to use {self.name}. Join the group "video", and log in again.'
+            )
+        return (
+            f"{self.name} will not open. Close other programs that use it, "
+            "and check that camera access is allowed."
+        )
+
+
+def _ask_for_a_smooth_format(device: cv2.VideoCapture) -> None:
+    """Uncompressed 720p over USB 2 gives about 10 frames a second, so ask for MJPG, then less."""
+    compressed = [(cv2.CAP_PROP_FOURCC, cv2.VideoWriter.fourcc(*"MJPG"))]
+    for width, height in (*SIZES, SIZES[0]):  # if none is smooth, the largest
+        shape = [(cv2.CAP_PROP_FRAME_WIDTH, width), (cv2.CAP_PROP_FRAME_HEIGHT, height)]
+        shape.append((cv2.CAP_PROP_FPS, 30))
+        # V4L2 lowers the rate to suit the format of the moment. DirectShow forgets the format
+        # at any later change.
+        for key, value in shape + compressed if BACKEND == cv2.CAP_DSHOW else compressed + shape:
+            device.set(key, value)
+        if not 0 < device.get(cv2.CAP_PROP_FPS) < SMOOTH:
+            return
+
+
+def _newest(device: cv2.VideoCapture) -> Pixels | None:
+    with suppress(cv2.error):  # such as a torn JPEG
+        for _ in range(BUFFERS + 1):
+            asked = time.perf_counter()
+            if not device.grab():
+                return None
+            if time.perf_counter() - asked > FRESH:
+                break
+        received, picture = device.retrieve()
+        if received:
+            is_grey = picture.ndim == 2
+            return cv2.cvtColor(picture, cv2.COLOR_GRAY2RGB if is_grey else cv2.COLOR_BGR2RGB)
+    return None
 
 
 def ask_permission(answer: Callable[[bool], None]) -> None:
@@ -68,11 +124,13 @@ def ask_permission(answer: Callable[[bool], None]) -> None:
 
 def list_cameras() -> list[Camera]:
     """Names are unique: the second of two alike ends in "(2)"."""
-    cameras, seen = [], Counter[str]()
-    for device in cv2.videoio_registry.enumerateDevices(BACKEND):
-        name = device.cam_name.strip() or "Camera"
-        seen[name] += 1
-        cameras.append(
-            Camera(device.cam_idx, name if seen[name] == 1 else f"{name} ({seen[name]})")
-        )
+    found = [
+        Camera(device.cam_idx, device.cam_name.strip() or "Camera")
+        for device in cv2.videoio_registry.enumerateDevices(BACKEND)
+    ]
+    cameras, makes, seen = [], Counter(camera.name for camera in found), Counter[str]()
+    for camera in found:
+        seen[make := camera.name] += 1
+        name = make if seen[make] == 1 else f"{make} ({seen[make]})"
+        cameras.append(replace(camera, name=name, alike=makes[make]))
     return cameras

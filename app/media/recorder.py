@@ -4,32 +4,32 @@ import math
 import queue
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import closing
 from fractions import Fraction
 from pathlib import Path
 
 import av
 
-from app.errors import UserError
+from app.errors import explain
 from app.files import cannot_write
 from app.media.frame import Frame
+from app.media.safekeeping import Safekeeping
 from app.media.writer import Writer
 
-BACKLOG = 60  # frames; past this they are dropped, and the one before stays on screen longer
+BACKLOG = 30  # frames; past this they are dropped, and the one before stays on screen longer
+REPEAT = 0.25  # seconds without a frame, after which the last is repeated, to reach the disk
 
 
 class Recorder:
     """The take starts now, with the picture `showing`, and lasts until `stop`.
 
-    `on_done` is called from the recorder's thread once the file is closed, with what went wrong
-    if anything did.
+    `path` is an empty file. `on_done` is called from the recorder's thread once that is closed,
+    with what went wrong if anything did.
     """
 
     def __init__(
-        self,
-        path: Path,
-        showing: Frame,
-        on_done: Callable[["Recorder", UserError | None], None],
+        self, path: Path, showing: Frame, on_done: Callable[["Recorder", str], None]
     ) -> None:
         self.path = path
         self.started = time.perf_counter()
@@ -60,13 +60,34 @@ class Recorder:
         self._thread.join()
 
     def _run(self, showing: Frame) -> None:
-        problem = None
+        try:
+            with closing(Safekeeping(self.path)) as keeping:
+                problem = self._record(showing, keeping)
+        except OSError as error:
+            problem = str(cannot_write(self.path, error))
+        self._on_done(self, problem)
+
+    def _record(self, showing: Frame, keeping: Safekeeping) -> str:
         try:
             with Writer(self.path, showing.size, Fraction(30), live=True) as writer:
-                writer.write(Frame(showing.pixels, 0))
-                while frame := self._frames.get():
+                for frame in self._every_frame(showing):
                     writer.write(frame)
-                writer.finish(self._length or 0)
-        except (OSError, av.FFmpegError) as error:
-            problem = cannot_write(self.path, error)
-        self._on_done(self, problem)
+                    if trouble := keeping.trouble():
+                        break
+                writer.finish(frame.time + 1 / 30 if trouble else self._length or 0)
+            keeping.note_whole()
+            trouble = trouble or keeping.loss()
+        except Exception as error:  # noqa: BLE001 - the end of a thread: nobody else would hear of it
+            is_disk = isinstance(error, OSError | av.FFmpegError)
+            trouble = explain(cannot_write(self.path, error) if is_disk else error, "Recording")
+        return trouble and f"The recording has stopped. {trouble} {keeping.salvage()}".strip()
+
+    def _every_frame(self, showing: Frame) -> Iterator[Frame]:
+        frame: Frame | None = Frame(showing.pixels, 0)
+        while frame:
+            yield frame
+            pixels = frame.pixels
+            try:
+                frame = self._frames.get(timeout=REPEAT)
+            except queue.Empty:
+                frame = Frame(pixels, time.perf_counter() - self.started - REPEAT / 2)

@@ -1,5 +1,6 @@
 """Writes frames to a video file at their own times."""
 
+from contextlib import suppress
 from fractions import Fraction
 from pathlib import Path
 from typing import Self
@@ -8,6 +9,7 @@ import av
 from av.video.reformatter import ColorRange, Colorspace, Interpolation, VideoReformatter
 
 from app.errors import UserError
+from app.media.encoders import X264, Encoder, live_encoder
 from app.media.frame import Frame
 from app.media.sizes import Size, fill
 
@@ -15,6 +17,10 @@ CONTAINERS = {".mp4": "mp4", ".m4v": "mp4", ".mov": "mov", ".mkv": "matroska"}
 TICK = Fraction(1, 90_000)
 SHORTEST_GAP = 90  # ticks: Matroska counts no finer
 BT709 = 1
+# A live file reaches the disk in pieces of 0.4 s, each of which plays. An MP4 that is
+# closed then becomes an ordinary one.
+LIVE_MP4 = {"movflags": "hybrid_fragmented+empty_moov", "frag_duration": "400000"}
+LIVE_MKV = {"cluster_time_limit": "400"}
 
 
 def is_lossless(path: Path) -> bool:
@@ -39,14 +45,19 @@ class Writer:
     def __init__(self, path: Path, size: Size, rate: Fraction, *, live: bool = False) -> None:
         self._size = size_in(path, size)
         self._lossless = is_lossless(path)
-        options = {} if self._lossless or live else {"movflags": "faststart"}
+        options = {} if self._lossless else {"movflags": "faststart"}
+        if live:
+            options = (LIVE_MKV if self._lossless else LIVE_MP4) | {"flush_packets": "1"}
         self.container = av.open(
             f"file:{path.resolve()}",
             "w",
             CONTAINERS[path.suffix.lower()],
             container_options=options,
         )
-        self._stream = self._add_ffv1(rate) if self._lossless else self._add_h264(rate, live)
+        if self._lossless:
+            self._stream = self._add_ffv1(rate)
+        else:
+            self._stream = self._add_h264(rate, live_encoder(self._size) if live else X264)
         codec = self._stream.codec_context
         codec.width, codec.height = self._size
         codec.time_base = self._stream.time_base = TICK
@@ -58,15 +69,16 @@ class Writer:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *_: object) -> None:
-        self.container.close()
+    def __exit__(self, fault: type[BaseException] | None, *_: object) -> None:
+        with suppress(*[av.FFmpegError] if fault else []):  # the first fault is the one to tell
+            self.container.close()
 
     def write(self, frame: Frame) -> None:
         picture = av.VideoFrame.from_ndarray(fill(frame.pixels, self._size), "rgb24")
         if not self._lossless:
             picture = self._reformatter.reformat(
                 picture,
-                format="yuv420p",
+                format=self._stream.codec_context.pix_fmt,
                 dst_colorspace=Colorspace.ITU709,
                 dst_color_range=ColorRange.MPEG,
                 interpolation=Interpolation.BILINEAR | Interpolation.ACCURATE_RND,
@@ -97,11 +109,10 @@ class Writer:
         stream.codec_context.pix_fmt = "bgr0"
         return stream
 
-    def _add_h264(self, rate: Fraction, live: bool) -> av.VideoStream:
-        # With no B-frames, packets come out in the order shown, so each can be given a duration.
-        options = {"crf": "18", "preset": "superfast" if live else "veryfast", "bf": "0", "g": "60"}
-        stream = self.container.add_stream("libx264", rate, options)
+    def _add_h264(self, rate: Fraction, encoder: Encoder) -> av.VideoStream:
+        stream = self.container.add_stream(encoder.name, rate, encoder.options_at(self._size))
         assert isinstance(stream, av.VideoStream)
         codec = stream.codec_context
-        codec.pix_fmt, codec.colorspace, codec.color_range = "yuv420p", BT709, ColorRange.MPEG
+        codec.pix_fmt = encoder.pixel_format
+        codec.colorspace, codec.color_range = BT709, ColorRange.MPEG
         return stream

@@ -38,6 +38,13 @@ class Saved:
 
 
 @dataclass(frozen=True)
+class SourceNews:
+    """Trouble that may pass by itself. An empty message means that all is well again."""
+
+    message: str
+
+
+@dataclass(frozen=True)
 class Failed:
     message: str
 
@@ -65,5 +72,5 @@ class WeightsMissing(Failed):
     spec: Spec
 
 
-Event = Loaded | Painted | Thumbnail | Saved | Failed
+Event = Loaded | Painted | Thumbnail | Saved | SourceNews | Failed
 Listener = Callable[[Event], None]

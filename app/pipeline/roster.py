@@ -1,6 +1,5 @@
 """Decides which model paints. Pocket stands in while Live2Diff loads, and if it fails."""
 
-import gc
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
@@ -14,6 +13,7 @@ from app.models.live2diff.style import Style, StyleError
 from app.pipeline import events
 from app.pipeline.controls import Controls
 from app.pipeline.loading import load, load_pocket
+from app.pipeline.memory import give_back_memory
 from app.pipeline.setup import Setup, has_cuda
 from app.pipeline.stylizer import Stylizer
 
@@ -25,8 +25,10 @@ class Roster:
 
     _told: tuple[str, str, str]
 
-    def __init__(self, setup: Setup, listener: events.Listener) -> None:
-        self.pocket = load_pocket(setup)
+    def __init__(self, setup: Setup, listener: events.Listener, *, plainly: bool) -> None:
+        """`plainly` runs Pocket on torch, until the next change of `Setup`."""
+        self._plainly = plainly
+        self._load_pocket(replace(setup, backend="torch") if plainly else setup)
         self._listener = listener
         self._loader = ThreadPoolExecutor(1, "loader")
         self._loading: Future[tuple[Stylizer, Style | None]] | None = None
@@ -36,11 +38,15 @@ class Roster:
 
     def stylizer_for(self, setup: Setup) -> Stylizer:
         """Never waits for a load. A new `Setup`, even an equal one, retries one that failed."""
-        if self._loading and self._loading.done():
-            self._take_over()
+        if self._loading and self._loading.done() and (failure := self._take_over()):
+            self.dismiss(failure)
         if setup is not self._setup and not self._loading:  # two at once may not fit in memory
+            if self._plainly:
+                self._plainly = False
+                self._load_pocket(setup)
             if self._main and setup.loads_like(self._setup):
-                self._restyle(self._main, setup)
+                if failure := self._restyle(self._main, setup):
+                    self.dismiss(failure)
             else:
                 self._begin(setup)
         if self._main and self._told != (self._main.backend, self._main.note, self._main.activity):
@@ -50,12 +56,19 @@ class Roster:
     def dismiss(self, event: events.Failed) -> None:
         """The main model has failed."""
         self._unload()
+        give_back_memory()
         self._announce()
         self._listener(event)
 
     def close(self) -> None:
         self._loader.shutdown()
         self._unload()
+
+    def _load_pocket(self, setup: Setup) -> None:
+        from app.pipeline.thumbnails import Thumbnails  # it imports torch, so not before now
+
+        self.pocket = load_pocket(setup)
+        self.thumbnails = Thumbnails(self.pocket.backend)
 
     def _begin(self, setup: Setup) -> None:
         self._setup = setup
@@ -72,16 +85,11 @@ class Roster:
             self._announce(OFFER * (setup.model == "auto" and not self._loading and has_cuda()))
 
     def _unload(self) -> None:
-        """Gives the GPU's memory back to whatever else the user is running."""
-        import torch
-
         if self._main:
             with suppress(RuntimeError):  # after a CUDA fault, every call to CUDA fails
                 self._main.close()
             self._main = None
-            gc.collect()
-            with suppress(RuntimeError):
-                torch.cuda.empty_cache()
+            give_back_memory()
 
     def _load(self, setup: Setup) -> tuple[Stylizer, Style | None]:
         try:
@@ -91,19 +99,20 @@ class Roster:
             self._listener(events.StyleRefused(str(error), setup.style))
         return load(replace(setup, style=Style())), None
 
-    def _take_over(self) -> None:
+    def _take_over(self) -> events.Failed | None:
+        """A failure is returned, because its traceback holds the model until then."""
         assert self._loading
         loading, self._loading = self._loading, None
         match loading.exception():
             case NotDownloaded() as error:
-                self.dismiss(events.WeightsMissing(str(error), error.spec))
+                return events.WeightsMissing(str(error), error.spec)
             case Exception() as error:
-                self.dismiss(events.PaintingFailed(explain(error, "Loading Live2Diff")))
-            case _:
-                self._main, self._style = loading.result()
-                self._announce()
+                return events.PaintingFailed(explain(error, "Loading Live2Diff"))
+        self._main, self._style = loading.result()
+        self._announce()
+        return None
 
-    def _restyle(self, stylizer: Stylizer, setup: Setup) -> None:
+    def _restyle(self, stylizer: Stylizer, setup: Setup) -> events.Failed | None:
         self._setup = setup
         try:
             if setup.style != self._style:
@@ -112,7 +121,8 @@ class Roster:
         except StyleError as error:
             self._listener(events.StyleRefused(str(error), self._style or setup.style))
         except Exception as error:  # noqa: BLE001 - the weights may be half written
-            self.dismiss(events.PaintingFailed(explain(error, "Changing the style")))
+            return events.PaintingFailed(explain(error, "Changing the style"))
+        return None
 
     def _announce(self, hint: str = "") -> None:
         s, standing_in = self._main or self.pocket, self._loading is not None

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from app import folders
 from app.errors import UserError
-from app.files import cannot_write, unused
+from app.files import cannot_write, claim
 from app.media.frame import Frame
 from app.media.pictures import save_picture
 from app.media.recorder import Recorder
@@ -37,7 +37,7 @@ class Studio:
     def start_recording(self, path: Path | None = None) -> None:
         self.stop_recording()
         frame = self._showing()
-        path = path or _dated(folders.recordings(), ".mp4")
+        path = _new_file(path, folders.recordings(), ".mp4")
         self.take = Recorder(path, frame, self._recorded)
         self._unfinished.add(self.take)
         self.take.start()
@@ -49,7 +49,7 @@ class Studio:
 
     def snapshot(self, path: Path | None = None) -> None:
         frame = self._showing()
-        path = path or _dated(folders.snapshots(), ".png")
+        path = _new_file(path, folders.snapshots(), ".png")
         save_picture(frame.pixels, path)
         self._listener(Saved(path))
 
@@ -74,19 +74,19 @@ class Studio:
             raise UserError("Nothing has been painted yet, so there is nothing to save.")
         return self._latest
 
-    def _recorded(self, take: Recorder, problem: UserError | None) -> None:
+    def _recorded(self, take: Recorder, problem: str) -> None:
         if self.take is take:
             self.take = None
-        self._listener(SavingFailed(str(problem)) if problem else Saved(take.path))
+        self._listener(SavingFailed(problem) if problem else Saved(take.path))
         self._unfinished.discard(take)
 
 
-def _dated(folder: Path, suffix: str) -> Path:
-    """A new, empty file: claiming the name keeps two takes in one second apart."""
+def _new_file(path: Path | None, usual: Path, suffix: str) -> Path:
+    """A take cannot be made again, so it never replaces a file with something in it."""
     try:
-        folder.mkdir(parents=True, exist_ok=True)
-        path = unused(folder / f"Allaprima {datetime.now():%Y-%m-%d %H.%M.%S}{suffix}")
-        path.touch(exist_ok=False)
+        if path is None:
+            usual.mkdir(parents=True, exist_ok=True)
+            return claim(usual / f"Allaprima {datetime.now():%Y-%m-%d %H.%M.%S}{suffix}")
+        return path if path.is_file() and not path.stat().st_size else claim(path)
     except OSError as error:
-        raise cannot_write(folder, error) from error
-    return path
+        raise cannot_write(path or usual, error) from error

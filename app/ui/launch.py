@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QApplication
 
 from app.console import console
 from app.errors import UserError
+from app.log import log_strays
 from app.media.sources import Source, first_source
 from app.pipeline.setup import Setup
 from app.settings import Settings, SettingsFile
@@ -27,6 +28,7 @@ def launch(
 ) -> list[Path]:
     """Returns the files that were saved. A run with a duration leaves the settings as they were."""
     application = _application()
+    log_strays()
     window = Window(setup, settings)
     try:
         runner = ErrandRunner(window, errand)

@@ -1,5 +1,6 @@
 """Words laid over the picture: what is loading, and notices."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtCore import Qt, QTimer, QUrl
@@ -30,6 +31,8 @@ class Notice(QFrame):
         layout = QHBoxLayout(self)
         layout.setContentsMargins(14, 6, 6, 6)
         layout.addWidget(self.label, 1)
+        self.offers: list[QPushButton] = []
+        self._row = layout
         layout.addWidget(self._reveal)
         layout.addWidget(dismiss)
         self.hide()
@@ -37,6 +40,8 @@ class Notice(QFrame):
     def say(self, text: str, *, fault: bool = False, folder: Path | None = None) -> None:
         """Empty text hides it. With a `folder` it is news of a saved file, and soon goes."""
         self._folder = folder
+        while self.offers:
+            self.offers.pop().deleteLater()
         self.label.setText(text)
         self._reveal.setVisible(folder is not None)
         self.setProperty("fault", fault)
@@ -46,6 +51,13 @@ class Notice(QFrame):
         if folder:
             self._timer.start()
 
+    def offer(self, text: str, act: Callable[[], None]) -> None:
+        """A button that lasts as long as the message."""
+        shown = self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, 170)
+        self.offers.append(push := QPushButton(shown.replace("&", "&&")))
+        push.clicked.connect(lambda: act())
+        self._row.insertWidget(self._row.count() - 2, push)
+
     def _open_folder(self) -> None:
         QDesktopServices.openUrl(QUrl.fromLocalFile(str(self._folder)))
 
@@ -54,9 +66,8 @@ class Overlay:
     """A notice for each topic, so that news of one never hides another."""
 
     def __init__(self, picture: QWidget) -> None:
-        self.source, self.model, self.style, self.saving, self.settings = notices = [
-            Notice() for _ in range(5)
-        ]
+        notices = [Notice() for _ in range(6)]
+        self.source, self.model, self.fault, self.style, self.saving, self.settings = notices
         self.download = DownloadOffer()
         self.progress = Label(role="quiet")
         self._bar = QProgressBar(minimum=0, maximum=0, textVisible=False)

@@ -36,6 +36,11 @@ class SourcePicker(QComboBox):
         else:
             self.ready.emit(source)
 
+    def others(self) -> list[Source]:
+        """What to offer when this one fails."""
+        cameras = [each for each in list_cameras() if each.address != self.source.address]
+        return [*cameras[:2], Demo()]
+
     def showPopup(self) -> None:
         self._fill()  # cameras come and go
         super().showPopup()

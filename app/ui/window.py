@@ -4,6 +4,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QByteArray, Qt, QTimer, Signal
@@ -11,6 +12,7 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtWidgets import QFileDialog, QGridLayout, QMainWindow, QWidget
 
 from app.errors import UserError
+from app.log import log
 from app.media.sources import Source, parse_source
 from app.pipeline import events
 from app.pipeline.setup import Setup
@@ -131,6 +133,7 @@ class Window(QMainWindow):
 
     def _set_up(self) -> None:
         self.overlay.style.hide()
+        self.overlay.fault.hide()
         self.studio.worker.setup = self._setup()
         self.settings_changed.emit()
 
@@ -166,6 +169,8 @@ class Window(QMainWindow):
             self.shelf.glimpse(self.viewer.frame, mirror=self.panel.mirror.isChecked())
 
     def _show(self, event: events.Event) -> None:
+        if isinstance(event, events.Failed | events.SourceNews) and event.message:
+            log.warning("%s", event.message)
         match event:
             case events.Painted() if frame := self.studio.screen.poll():
                 if self.viewer.frame is None:
@@ -194,10 +199,19 @@ class Window(QMainWindow):
                 self.overlay.style.say(message, fault=True)
             case events.WeightsMissing(_, spec):
                 self.overlay.download.offer(spec)
+            case events.SourceFailed(message) | events.SourceNews(message):
+                self._show_source_trouble(message)
             case events.Failed(message):
-                is_source = isinstance(event, events.SourceFailed)
-                (self.overlay.source if is_source else self.overlay.model).say(message, fault=True)
+                self.overlay.fault.say(message, fault=True)
+                self.overlay.fault.offer("Load again", self._set_up)
                 self.overlay.wait("")
+
+    def _show_source_trouble(self, message: str) -> None:
+        self.overlay.source.say(message, fault=True)
+        if message:
+            self.overlay.wait("")
+            for other in self.panel.sources.others():
+                self.overlay.source.offer(f"Use {other.name}", partial(self.choose, other))
 
     @contextmanager
     def _saving(self) -> Iterator[None]:

@@ -11,6 +11,8 @@ from tests.pictures import flat
 def test_a_take_keeps_the_cameras_rhythm_between_press_and_release(tmp_path, monkeypatch):
     now, problems = 100, []
     monkeypatch.setattr(recorder, "time", SimpleNamespace(perf_counter=lambda: now))
+    (tmp_path / "a.mp4").touch()
+    monkeypatch.setattr(recorder, "REPEAT", 100)
     take = recorder.Recorder(tmp_path / "a.mp4", Frame(flat(0)), lambda _, p: problems.append(p))
     take.start()
     # The first was held up for 9 s, while an engine was built. The rest arrive unevenly.
@@ -19,6 +21,6 @@ def test_a_take_keeps_the_cameras_rhythm_between_press_and_release(tmp_path, mon
     now = 102
     take.stop()
     take.wait()
-    assert problems == [None]
+    assert problems == [""]
     assert played(take.path).times == pytest.approx([0, 0.1, 0.3, 0.5, 0.7], abs=0.001)
     assert played(take.path).duration == pytest.approx(2, abs=0.001)

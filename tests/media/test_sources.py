@@ -5,12 +5,11 @@ from threading import Event
 import pytest
 
 from app.errors import UserError
-from app.media import camera
 from app.media.camera import Camera, list_cameras
 from app.media.sources import Demo, Playback, first_source, parse_source
 from tests.clips import make_clip
 from tests.fakes import plug_in
-from tests.pictures import distance, flat, scene
+from tests.pictures import distance, flat
 
 
 def first(count, source):
@@ -42,22 +41,6 @@ def test_with_no_camera_the_demo_starts_and_says_so(monkeypatch):
     source, note = first_source("camera:Brio")
     assert source == Demo()
     assert note.startswith("Brio is not available. No camera was found")
-
-
-def test_a_camera_gives_rgb_and_is_released(monkeypatch):
-    opened = plug_in(monkeypatch, "Brio")
-    assert distance(first(1, parse_source("camera:0"))[0], scene(320, 180)) == 0
-    assert opened[0].released.is_set()
-
-
-@pytest.mark.parametrize(
-    ("fault", "cause"), [({"opens": False}, "will not open"), ({"pictures": 1}, "has stopped")]
-)
-def test_a_failing_camera_is_named(monkeypatch, fault, cause):
-    plug_in(monkeypatch, "Brio", **fault)
-    monkeypatch.setattr(camera, "PATIENCE", 2)
-    with pytest.raises(UserError, match=f"Brio {cause}"):
-        first(2, parse_source("camera:0"))
 
 
 def test_a_file_loops(tmp_path):

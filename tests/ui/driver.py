@@ -27,6 +27,12 @@ def shows(window, **controls):
     return until(lambda: np.array_equal(window.viewer.frame.pixels, expected))
 
 
+def paints_with(window, model):
+    until(lambda: window.status.model.text().startswith(model))
+    before = window.viewer.frame
+    return until(lambda: window.viewer.frame is not before)
+
+
 def on_screen(viewer):
     image = viewer.grab(viewer.picture_area().toRect()).toImage()
     image.convertTo(QImage.Format.Format_RGBX8888)

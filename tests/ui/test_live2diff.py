@@ -10,7 +10,7 @@ from app.pipeline.setup import Setup
 from app.settings import SettingsFile
 from tests.streams import count_calls
 from tests.style_files import lora_for_the_small_model
-from tests.ui.driver import until
+from tests.ui.driver import paints_with, until
 
 
 @pytest.fixture
@@ -18,12 +18,6 @@ def window(open_window):
     window = open_window(Setup(model="pocket", size=Size(64, 64), devices="cpu", live=True))
     window.choose(Demo())
     return window
-
-
-def paints_with(window, model):
-    until(lambda: window.status.model.text().startswith(model))
-    before = window.viewer.frame
-    return until(lambda: window.viewer.frame is not before)
 
 
 def test_it_is_chosen_steered_styled_and_remembered(
@@ -80,16 +74,3 @@ def test_a_remembered_lora_that_is_missing_is_named_and_stays_listed(window, sma
     assert paints_with(window, "Live2Diff")
     assert "There is no file" in window.overlay.style.label.text()
     assert window.settings().loras == (Lora(tmp_path / "unplugged"),)
-
-
-def test_pocket_takes_over_if_it_fails_and_it_can_be_chosen_again(window, small_model, monkeypatch):
-    def exhausted(*_):
-        raise MemoryError("out of memory")
-
-    with monkeypatch.context() as patch:
-        patch.setattr(Stream, "step", exhausted)
-        window.panel.models.choose(str(small_model))
-        until(lambda: "out of memory" in window.overlay.model.label.text())
-        assert paints_with(window, "Pocket")
-    window.panel.models.choose(str(small_model))
-    assert paints_with(window, "Live2Diff")

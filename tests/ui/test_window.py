@@ -82,7 +82,7 @@ def test_a_bad_drop_is_named_and_the_picture_goes_on(window, tmp_path):
 
 @pytest.mark.parametrize("allowed", [True, False])
 def test_a_camera_waits_for_permission_asked_on_the_main_thread(window, monkeypatch, allowed):
-    opened, asked = plug_in(monkeypatch, "Brio"), {}
+    opened, asked = plug_in(monkeypatch, "Brio")[0].opened, {}
     monkeypatch.setattr(
         source_picker, "ask_permission", lambda reply: asked.update({threading.get_ident(): reply})
     )

@@ -1,0 +1,82 @@
+import gc
+import weakref
+
+import pytest
+import torch
+
+from app import folders
+from app.log import start_log
+from app.media.sizes import Size
+from app.media.sources import Demo
+from app.models.live2diff.weights import Weights
+from app.pipeline.diffusion import loading
+from app.pipeline.diffusion.stream import Stream
+from app.pipeline.setup import Setup
+from engines.onnx_engine import OnnxEngine
+from tests.ui.driver import paints_with, until
+
+
+@pytest.fixture
+def window(open_window):
+    start_log()
+    window = open_window(Setup(model="pocket", size=Size(64, 64), devices="cpu", live=True))
+    window.choose(Demo())
+    return window
+
+
+def failing(make):
+    def fail(*_):
+        raise make()
+
+    return fail
+
+
+@pytest.mark.parametrize(
+    ("owner", "step", "error", "words"),
+    [
+        (
+            Stream,
+            "step",
+            lambda: torch.OutOfMemoryError("CUDA out of memory."),
+            "ran out of memory",
+        ),
+        (Weights, "_write", MemoryError, "Loading Live2Diff ran out of memory"),
+    ],
+    ids=["painting", "loading"],
+)
+def test_live2diff_is_freed_and_can_be_loaded_again(
+    window, small_model, monkeypatch, owner, step, error, words
+):
+    built, build = [], loading.build_networks
+
+    def watched(*arguments):
+        networks = build(*arguments)
+        built.append(weakref.ref(networks.unet))
+        return networks
+
+    gc.disable()  # the app must not count on a collection that happens to come
+    try:
+        with monkeypatch.context() as patch:
+            patch.setattr(loading, "build_networks", watched)
+            patch.setattr(owner, step, failing(error))
+            window.panel.models.choose(str(small_model))
+            until(lambda: words in window.overlay.fault.label.text())
+            assert [unet() for unet in built] == [None]
+    finally:
+        gc.enable()
+    assert paints_with(window, "Pocket")
+    assert "Traceback" in folders.log_file().read_text()
+    window.overlay.fault.offers[0].click()
+    assert paints_with(window, "Live2Diff")
+    assert not window.overlay.fault.isVisible()
+
+
+def test_pocket_falls_back_to_torch_and_can_be_loaded_again(window, monkeypatch):
+    assert paints_with(window, "Pocket on ONNX Runtime")
+    with monkeypatch.context() as patch:
+        patch.setattr(OnnxEngine, "_run", failing(lambda: RuntimeError("a bad kernel")))
+        assert paints_with(window, "Pocket on PyTorch")
+    assert window.overlay.fault.label.text() == "Painting failed: a bad kernel."
+    assert window.overlay.fault.isVisible()
+    window.overlay.fault.offers[0].click()
+    assert paints_with(window, "Pocket on ONNX Runtime")
