@@ -1,0 +1,84 @@
+"""One rank's process. See ranks.py for the side that starts it."""
+
+import ctypes
+import os
+import pickle
+import queue
+import signal
+import sys
+import threading
+import traceback
+from dataclasses import dataclass
+from datetime import timedelta
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from app.errors import UserError
+
+FOREVER = timedelta(days=20)  # ranks wait on each other without limit: the app watches them all
+LOOPBACK = {"win32": "Loopback Pseudo-Interface 1", "darwin": "lo0"}.get(sys.platform, "lo")
+PR_SET_PDEATHSIG = 1
+
+
+@dataclass(frozen=True)
+class Seat:
+    rank: int
+    devices: tuple[str, ...]
+    meeting: Path
+    """A folder where the ranks find each other, so that no port is opened for it."""
+
+
+class Line:
+    """To the app. A message is a kind and a value."""
+
+    def __init__(self, out: BinaryIO) -> None:
+        self._out, self._heard = out, queue.SimpleQueue[Any]()
+        threading.Thread(target=self._listen, daemon=True).start()
+
+    def say(self, kind: str, value: object = None) -> None:
+        self._out.write(pickle.dumps((kind, value)))
+        self._out.flush()
+
+    def hear(self) -> Any:
+        return self._heard.get()
+
+    def _listen(self) -> None:
+        try:
+            while True:
+                self._heard.put(pickle.load(sys.stdin.buffer))
+        finally:
+            os._exit(1)  # the app has gone
+
+
+def main() -> None:
+    if sys.platform == "linux":  # which ends even a rank that is stuck
+        ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is for the app
+    line = Line(os.fdopen(os.dup(1), "wb"))
+    os.dup2(2, 1)  # the libraries print too
+    try:
+        seat, job = pickle.loads(line.hear())  # only now, on this thread, is torch imported
+        _join(seat)
+        job(seat, line)
+    except UserError as error:
+        line.say("refused", error)
+    except Exception as error:  # noqa: BLE001 - the end of a process
+        line.say("failed", (str(error) or repr(error), traceback.format_exc()))
+    threading.Event().wait()  # to leave would look like a fault to the other ranks
+
+
+def _join(seat: Seat) -> None:
+    os.environ |= {"GLOO_SOCKET_IFNAME": LOOPBACK, "NCCL_SOCKET_IFNAME": LOOPBACK}
+    import torch
+    import torch.distributed as dist
+
+    device = torch.device(seat.devices[seat.rank])
+    if device.type == "cuda":
+        torch.cuda.set_device(device)
+    dist.init_process_group(
+        "nccl" if device.type == "cuda" and dist.is_nccl_available() else "gloo",
+        init_method=(seat.meeting / "store").as_uri(),
+        rank=seat.rank,
+        world_size=len(seat.devices),
+        timeout=FOREVER,
+    )
