@@ -35,6 +35,10 @@ class Settings(BaseModel):
 
     model: str = Setup.model
     backend: str = Setup.backend
+    devices: str = Setup.devices
+    split: str = Setup.split
+    overlap: int = Setup.overlap
+    split_depth: bool = Setup.split_depth
     quality: str = Setup.quality
     steps: int | None = Setup.steps
     memory: float | None = Setup.memory

@@ -35,3 +35,12 @@ class TorchEngine(Engine):
         for buffer, value in zip(self.graph.results.values(), values, strict=True):
             if value is not buffer:
                 buffer.copy_(value)
+
+
+class EagerEngine(TorchEngine):
+    """For a module that talks to other processes. That cannot be recorded, and gloo's threads
+    may not write to the tensors of inference mode."""
+
+    def _run(self) -> None:
+        with torch.inference_mode(False), torch.no_grad():
+            self._forward()

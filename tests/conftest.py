@@ -90,6 +90,13 @@ def small_model(tmp_path_factory):
     return write_model(tmp_path_factory.mktemp("small model"))
 
 
+@pytest.fixture(scope="session")
+def shallow_model(tmp_path_factory):
+    from tests.small_model import SHALLOW, write_model
+
+    return write_model(tmp_path_factory.mktemp("shallow"), SHALLOW)
+
+
 @pytest.fixture
 def live2diff(small_model):
     return load_stylizer(small_model, size=(64, 64), devices="cpu")

@@ -19,6 +19,13 @@ from app.models.live2diff.unet import StreamingUNet
 from tests.seeded import seeded, seeded_weights
 
 OLD_NAMES = {"to_q": "query", "to_k": "key", "to_v": "value", "to_out.0": "proj_attn"}
+# The narrow model with 6 motion modules for its 20: every kind of layer, far sooner.
+SHALLOW = NARROW | {
+    "unet": NARROW["unet"]
+    | {"block_out_channels": [32, 64], "layers_per_block": 1}
+    | {"down_block_types": ["CrossAttnDownBlock2D", "DownBlock2D"]}
+    | {"up_block_types": ["UpBlock2D", "CrossAttnUpBlock2D"]}
+}
 
 
 def write_model(folder, configs=NARROW, dtype=torch.float32, lcm_scale=0.1):

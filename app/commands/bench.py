@@ -39,6 +39,8 @@ def bench(
     options.check_prompts(controls, setup)
     if setup.spec() is None and (profile or sweep):
         raise UserError("--profile and --sweep are for Live2Diff. Add --model live2diff.")
+    if profile and len(setup.device_names()) > 1:
+        raise UserError("--profile is for one device.")
     sizes = [setup.size] if setup.size else QUALITIES.values()
     counts = [setup.steps] if setup.steps else [1, 2, 4]
     setups = (
@@ -57,6 +59,11 @@ def _measure(setup: Setup, controls: Controls, frames: int | None, profile: bool
 
     usual = QUALITIES.get(setup.quality, Size(512, 512)) if setup.spec() else Size(640, 360)
     size = setup.size or usual
+    if setup.spec() and len(setup.device_names()) > 1:
+        from app.pipeline.split import benchmark as shared
+
+        frames = frames or (16 if "cpu" in setup.devices else 200)
+        return shared.measure(setup, controls, size, frames, Activity())
     with closing(load(replace(setup, size=size))) as stylizer:
         console.print(f"Timing {stylizer.model} at {size}… {(note := stylizer.note)}".strip())
         if setup.spec() is None:
@@ -74,6 +81,8 @@ def _measure(setup: Setup, controls: Controls, frames: int | None, profile: bool
 
 
 def _described(r: dict[str, Any]) -> str:
+    if "splits" in r:
+        return _described_splits(r)
     baseline = "baseline" if "steps" in r else "classic network"
     lines = [
         f"{r['model']} on {r['backend']}, {r['size']}, {r['threads']} threads",
@@ -88,4 +97,18 @@ def _described(r: dict[str, Any]) -> str:
             lines += [f"{ms:9.2f} ms  {stage}"]
             slowest = list(r["layers_ms"].get(stage, {}).items())[:10]
             lines += [f"{ms:13.3f} ms  {layer[:80]}" for layer, ms in slowest]
+    return "\n  ".join(lines)
+
+
+def _described_splits(r: dict[str, Any]) -> str:
+    lines = [
+        f"{r['model']} on {', '.join(r['devices'])}, {r['size']}, {r['steps']}-step",
+        f"{'one device':16}{r['baseline_fps']:7.2f} fps",
+    ]
+    for s in r["splits"]:
+        picture = f"{s['psnr_db']} dB" if s["psnr_db"] else "the same"
+        lines.append(
+            f"{s['split']:16}{s['fps']:7.2f} fps{s['speedup']:6.2f} times{picture:>10}"
+            f"{s['bytes_per_frame'] / 1e6:9.2f} MB a frame{s['latency_ms']:8.0f} ms of delay"
+        )
     return "\n  ".join(lines)

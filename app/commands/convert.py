@@ -60,9 +60,10 @@ def convert(
         progress.update(task, total=1, completed=1)
     if stylizer.note != note:
         console.print(stylizer.note)
+    sharing = stylizer.sharing and f", {stylizer.sharing}"
     console.print(
         f"Painted {frames} frame{'s' * (frames != 1)} at {size} "
-        f"with {stylizer.model} on {stylizer.backend}."
+        f"with {stylizer.model} on {stylizer.backend}{sharing}."
     )
     print(target)
 

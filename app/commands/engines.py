@@ -35,18 +35,19 @@ def build(
         asked.setup(Setup(model="live2diff", live=True, random_weights=random_weights)),
         parse_size(camera),
     )
-    from app.pipeline.prebuild import start_build
+    from app.pipeline.prebuild import builds
 
-    running, show = start_build(setup, shape), Activity()
-    try:
-        while not running.done.wait(0.2):
-            show(running.progress)
-    finally:
-        running.cancel()
-    if running.fault:
-        raise UserError(f"The engines were not built: {running.fault}.")
-    for name, entry in running.entries.items():
-        print(f"{name}: {'built' if name in running.built else 'already'} in {entry}")
+    show = Activity()
+    for running in builds(setup, shape):
+        try:
+            while not running.done.wait(0.2):
+                show(running.progress)
+        finally:
+            running.cancel()
+        if running.fault:
+            raise UserError(f"The engines were not built: {running.fault}.")
+        for name, entry in running.entries.items():
+            print(f"{name}: {'built' if name in running.built else 'already'} in {entry}")
 
 
 @engines.command("list")

@@ -12,6 +12,7 @@ from app.errors import UserError
 from app.media.sizes import parse_size
 from app.models.live2diff.style import Style, parse_lora
 from app.models.pocket.prompts import looks_in, unknown_prompt
+from app.parallel.layout import SPLITS
 from app.pipeline.controls import Controls
 from app.pipeline.setup import BACKENDS, MODELS, QUALITIES, Setup
 from app.presets import find_preset
@@ -38,7 +39,10 @@ class Asked:
     size: Annotated[str | None, _option("Trim and scale the picture to this.", "WxH")] = None
     model: Annotated[str | None, _option("What paints.", "|".join([*MODELS, "FOLDER"]))] = None
     backend: Annotated[str | None, _option("What runs it.", "|".join(BACKENDS))] = None
-    devices: Annotated[str | None, _option("Where Live2Diff runs.", "cuda:N|mps|cpu")] = None
+    devices: Annotated[str | None, _option("Where Live2Diff runs.", "cuda:0,cuda:1|mps|cpu")] = None
+    split: Annotated[str | None, _option("How devices share it.", "|".join(SPLITS[:7]))] = None
+    overlap: Annotated[int | None, _option("Of row, col and alternate strips.", "PIXELS")] = None
+    split_depth: Annotated[bool | None, _option("Share MiDaS's transformer too.")] = None
     steps: Annotated[int | None, _option("Denoising steps; 2 is usual.", "1..4")] = None
     quality: Annotated[str | None, _option("Live2Diff's painting size.", "|".join(QUALITIES))] = (
         None

@@ -19,6 +19,12 @@ class Loaded:
     """Whether the model that was asked for is still loading."""
     activity: str = ""
     rates: dict[str, float] = field(default_factory=dict)
+    sharing: str = ""
+
+
+@dataclass(frozen=True)
+class CardsFound:
+    titles: dict[str, str]
 
 
 @dataclass(frozen=True)
@@ -72,5 +78,5 @@ class WeightsMissing(Failed):
     spec: Spec
 
 
-Event = Loaded | Painted | Thumbnail | Saved | SourceNews | Failed
+Event = Loaded | CardsFound | Painted | Thumbnail | Saved | SourceNews | Failed
 Listener = Callable[[Event], None]

@@ -3,10 +3,13 @@
 from importlib import import_module
 from os import PathLike, fspath
 
+from app.errors import UserError
 from app.media.sizes import parse_size
 from app.models.live2diff.style import Style
 from app.pipeline.setup import Setup
 from app.pipeline.stylizer import Stylizer
+
+LARGEST_AREA = 1920 * 1088
 
 
 def load_stylizer(
@@ -15,6 +18,7 @@ def load_stylizer(
     backend: str = "auto",
     size: tuple[int, int] | None = None,
     devices: str = "auto",
+    split: str = "auto",
     steps: int | None = None,
     full_vae: bool = False,
     style: Style | None = None,
@@ -28,6 +32,7 @@ def load_stylizer(
         backend=backend,
         size=parse_size(f"{size[0]}x{size[1]}") if size else None,
         devices=devices,
+        split=split,
         steps=steps,
         full_vae=full_vae,
         style=style or Style(),
@@ -39,6 +44,16 @@ def load(setup: Setup) -> Stylizer:
     if (spec := setup.spec()) is None:
         return load_pocket(setup)
     spec.check()
+    if setup.size and setup.size.area > LARGEST_AREA:
+        raise UserError(
+            f"{setup.size} is too large for Live2Diff. The limit is the area of 1920x1080."
+        )
+    from app.pipeline.devices import pick_devices
+
+    if len(pick_devices(setup)) > 1:
+        from app.pipeline.split.stylizer import SplitStylizer
+
+        return SplitStylizer(spec, setup, load)
     from app.pipeline.diffusion.loading import load_live2diff
 
     return load_live2diff(spec, setup)

@@ -1,43 +1,47 @@
 """Builds engines ahead of time, without loading the model here."""
 
 import hashlib
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
 import torch
 
-from app import folders
 from app.errors import UserError
 from app.media.sizes import Size
 from app.models.pocket.graph import FloatInside, pocket_graph
 from app.models.pocket.weights import load_pocket
+from app.parallel.layout import candidates
+from app.pipeline.devices import pick_devices
 from app.pipeline.easel import WEIGHTS, working_size
 from app.pipeline.pocket import AREA
-from app.pipeline.setup import QUALITIES, Setup
+from app.pipeline.setup import QUALITIES, USUAL_STEPS, Setup
 from engines import Graph
 from engines.build import Build
 from engines.contract import EngineError
-from engines.store import Key, Store
+from engines.store import Key
 from engines.targets import Target, onnx_target, tensorrt_target
 
 
-def start_build(setup: Setup, camera: Size) -> Build:
+def builds(setup: Setup, camera: Size) -> Iterator[Build]:
+    """One for each device. It starts when it is asked for."""
     if setup.backend == "torch":
         raise UserError("torch has no engines to build. Choose tensorrt or onnxruntime.")
     if spec := setup.spec():
         spec.check()
     from app.models.live2diff.networks import build_networks
-    from app.pipeline.diffusion.blueprint import Blueprint
-    from app.pipeline.diffusion.fitting import USUAL_STEPS, fit
+    from app.pipeline.diffusion.blueprint import Blueprint, store
+    from app.pipeline.diffusion.fitting import fit
     from app.pipeline.diffusion.framing import framing_for
-    from app.pipeline.diffusion.loading import pick_device
+    from app.pipeline.split.share import Share
 
-    device = pick_device(setup)
+    device, *_ = devices = pick_devices(setup)
     target = _target(setup, device)
     if spec is None:
         recipe = partial(_pocket, working_size(setup.size or camera, AREA))
         key = Key.of(recipe()[0], hashlib.sha256(WEIGHTS.read_bytes()).hexdigest()[:16], target)
-        return Build(Store(folders.built_engines()), [key], recipe, WEIGHTS.stat().st_size)
+        yield Build(store(), [key], recipe, WEIGHTS.stat().st_size)
+        return
 
     size = setup.size or QUALITIES.get(setup.quality, QUALITIES["balanced"])
     steps = setup.steps or USUAL_STEPS
@@ -46,7 +50,13 @@ def start_build(setup: Setup, camera: Size) -> Build:
         size, steps = fitted.size, fitted.steps
     framing = framing_for(camera.at_most_hd(), setup.size, size.area)
     blueprint = Blueprint(spec, setup.style, framing.canvas, steps, target)
-    return blueprint.build(blueprint.bare_graphs())
+    for rank, device in enumerate(devices):
+        if len(devices) > 1:
+            layout = candidates(setup.split, framing.canvas, steps, len(devices), setup.overlap)[0]
+            share = Share(layout, rank, setup.split_depth)
+            blueprint = replace(blueprint, target=_target(setup, device), graphs=share)
+        if graphs := blueprint.bare_graphs():
+            yield blueprint.build(graphs)
 
 
 def _target(setup: Setup, device: torch.device) -> Target:

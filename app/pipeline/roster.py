@@ -23,7 +23,7 @@ OFFER = "Your GPU can run Live2Diff, which paints any prompt. Choose it under Mo
 class Roster:
     """For the worker's thread alone."""
 
-    _told: tuple[str, str, str]
+    _told: tuple[str, ...]
 
     def __init__(self, setup: Setup, listener: events.Listener, *, plainly: bool) -> None:
         """`plainly` runs Pocket on torch, until the next change of `Setup`."""
@@ -34,6 +34,10 @@ class Roster:
         self._loading: Future[tuple[Stylizer, Style | None]] | None = None
         self._main: Stylizer | None = None
         self._style: Style | None = None  # the main model's; None if it had to load without
+        from app.pipeline.devices import several_cards
+
+        if cards := several_cards():
+            listener(events.CardsFound(cards))
         self._begin(setup)
 
     def stylizer_for(self, setup: Setup) -> Stylizer:
@@ -49,14 +53,17 @@ class Roster:
                     self.dismiss(failure)
             else:
                 self._begin(setup)
-        if self._main and self._told != (self._main.backend, self._main.note, self._main.activity):
+        if self._main and self._told != _state(self._main):
             self._announce()
         return self._main or self.pocket
 
     def dismiss(self, event: events.Failed) -> None:
         """The main model has failed."""
+        instead = self._main and self._main.instead
         self._unload()
         give_back_memory()
+        if instead:
+            self._loading = self._loader.submit(self._load, instead)
         self._announce()
         self._listener(event)
 
@@ -127,9 +134,20 @@ class Roster:
     def _announce(self, hint: str = "") -> None:
         s, standing_in = self._main or self.pocket, self._loading is not None
         note = "Pocket is painting while Live2Diff loads…" if standing_in else s.note or hint
-        self._told = s.backend, s.note, s.activity
+        self._told = _state(s)
         self._listener(
             events.Loaded(
-                s.model, s.backend, note, s.default_strength, standing_in, s.activity, s.rates
+                s.model,
+                s.backend,
+                note,
+                s.default_strength,
+                standing_in,
+                s.activity,
+                s.rates,
+                s.sharing,
             )
         )
+
+
+def _state(stylizer: Stylizer) -> tuple[str, ...]:
+    return stylizer.backend, stylizer.note, stylizer.activity, stylizer.sharing

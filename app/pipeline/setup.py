@@ -7,11 +7,13 @@ from app.errors import UserError
 from app.media.sizes import Size
 from app.models.live2diff.spec import Spec, published, seeded_spec
 from app.models.live2diff.style import Style
+from app.parallel.layout import BLOCK, MOST_DEVICES, SPLITS
 
 MODELS = ("auto", "pocket", "live2diff")
 BACKENDS = ("auto", "tensorrt", "torch", "onnxruntime")
 QUALITIES = {"fast": Size(448, 256), "balanced": Size(576, 320), "best": Size(768, 448)}
-MOST_STEPS = 4
+USUAL_STEPS, MOST_STEPS = 2, 4
+MOST_OVERLAP = 4 * BLOCK
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -20,6 +22,11 @@ class Setup:
     """One of MODELS, or a folder that holds a Live2Diff."""
     backend: str = "auto"
     devices: str = "auto"
+    """One, or several with commas between."""
+    split: str = "auto"
+    """One of SPLITS: how several devices share the UNet."""
+    overlap: int = BLOCK
+    split_depth: bool = False
     size: Size | None = None
     quality: str = "auto"
     """One of QUALITIES: the area that Live2Diff paints at, unless `size` is given."""
@@ -34,8 +41,11 @@ class Setup:
     """Paint on with the old prompt while a new one is encoded, at the cost of repeatability."""
 
     def __post_init__(self) -> None:
-        for name in ("backend", "devices", "quality", *["model"] * (self.model.lower() in MODELS)):
+        for name in ("backend", "devices", "quality", "split"):
             object.__setattr__(self, name, getattr(self, name).strip().lower())
+        if self.model.strip().lower() in MODELS:
+            object.__setattr__(self, "model", self.model.strip().lower())
+        self._check_sharing()
         if self.backend not in BACKENDS:
             raise UserError(
                 f'There is no backend "{self.backend}". Choose from {", ".join(BACKENDS)}.'
@@ -48,6 +58,30 @@ class Setup:
             raise UserError(f"The memory must be above 0 and at most 1000 GB, not {self.memory}.")
         if self.steps is not None and not 1 <= self.steps <= MOST_STEPS:
             raise UserError(f"The steps must be from 1 to {MOST_STEPS}, not {self.steps}.")
+
+    def device_names(self) -> tuple[str, ...]:
+        names = self.devices.replace(",", " ").split() or ["auto"]
+        return tuple("cuda:0" if name == "cuda" else name for name in names)
+
+    def _check_sharing(self) -> None:
+        names = self.device_names()
+        cards = {name for name in names if name.startswith("cuda:")}
+        if len(names) > MOST_DEVICES:
+            raise UserError(f"That is too many devices. The limit is {MOST_DEVICES}.")
+        if len(names) > 1 and len(cards) < len(names) and set(names) != {"cpu"}:
+            raise UserError(
+                f'"{self.devices}" cannot work together. Name each NVIDIA GPU once, as in '
+                "cuda:0,cuda:1."
+            )
+        if self.split not in SPLITS:
+            raise UserError(f'There is no split "{self.split}". Choose from {", ".join(SPLITS)}.')
+        if self.overlap not in range(0, MOST_OVERLAP + 1, BLOCK):
+            raise UserError(
+                f"The overlap must be a multiple of {BLOCK} from 0 to {MOST_OVERLAP}, "
+                f"not {self.overlap}."
+            )
+        if self.split_depth and len(names) not in (1, 2, 4, 8):
+            raise UserError(f"The depth network splits over 2, 4 or 8 devices, not {len(names)}.")
 
     def spec(self) -> Spec | None:
         """The Live2Diff that is meant, downloaded or not. None means Pocket."""

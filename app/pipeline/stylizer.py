@@ -11,6 +11,7 @@ from app.media.frame import Frame
 from app.media.sizes import LONGEST_SIDE, Size, fill, size_of
 from app.models.live2diff.style import Style, StyleError
 from app.pipeline.controls import Controls
+from app.pipeline.setup import Setup
 
 
 class Stylizer(ABC):
@@ -27,6 +28,10 @@ class Stylizer(ABC):
     """Why the model or backend is not the one asked for."""
     activity: str = ""
     """What goes on in the background."""
+    sharing: str = ""
+    """How several devices share the work."""
+    instead: Setup | None = None
+    """After a failure, what to load in its place."""
 
     def __init__(self, size: Size | None) -> None:
         self.size = size

@@ -15,6 +15,7 @@ from PySide6.QtWidgets import (
 
 from app.pipeline.controls import LONGEST_PROMPT, RANGES, Controls
 from app.pipeline.setup import MOST_STEPS, QUALITIES, Setup
+from app.ui.device_picker import DevicePicker
 from app.ui.parts import Label, choice, number, row
 from app.ui.status_line import BACKEND_TITLES
 from app.ui.style_editor import StyleEditor
@@ -34,6 +35,7 @@ class Expert(QDialog):
         super().__init__(parent)
         self.setWindowTitle("Live2Diff settings")
         self.styles = StyleEditor(setup.style)
+        self.devices = DevicePicker(setup)
         self.template = QLineEdit(controls.template, maxLength=LONGEST_PROMPT)
         self.template.setPlaceholderText("trigger words, {}")
         self.template.setAccessibleName("Template")
@@ -75,11 +77,13 @@ class Expert(QDialog):
             switch.setChecked(getattr(controls, name))
             switch.toggled.connect(self.controls_changed)
             layout.addWidget(switch)
+        layout.addWidget(self.devices)
         for push in self.findChildren(QPushButton):
             push.setAutoDefault(False)  # Enter ends a number, and must not open a file dialog
 
         for signal in (
             self.styles.changed,
+            self.devices.changed,
             self.steps.valueChanged,
             self.memory.valueChanged,
             self.quality.activated,
@@ -101,7 +105,7 @@ class Expert(QDialog):
 
     def setup(self, rest: Setup) -> Setup:
         return replace(
-            rest,
+            self.devices.setup(rest),
             backend=self.backend.currentData(),
             quality=self.quality.currentData(),
             steps=self.steps.value() or None,

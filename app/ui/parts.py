@@ -43,9 +43,9 @@ def number(name: str, least: int, most: int, value: int = 0) -> QSpinBox:
     return made
 
 
-def choice(name: str, titles: dict[str, str], value: str) -> QComboBox:
+def choice(name: str, titles: dict[str, str], value: str, *, automatic: bool = True) -> QComboBox:
     made = QComboBox()
-    for each, title in ({"auto": "Automatic"} | titles).items():
+    for each, title in (({"auto": "Automatic"} if automatic else {}) | titles).items():
         made.addItem(title, each)
     made.setCurrentIndex(made.findData(value))
     made.setAccessibleName(name)

@@ -24,9 +24,9 @@ class StatusLine(QStatusBar):
         for label in (self.rate, self.delay, self.dropped):
             self.addPermanentWidget(label)
 
-    def show_model(self, model: str, backend: str, activity: str) -> None:
+    def show_model(self, model: str, backend: str, activity: str, sharing: str) -> None:
         self.activity.setText(activity)
-        self.model.setText(f"{model} on {BACKEND_TITLES[backend]}")
+        self.model.setText(f"{model} on {BACKEND_TITLES[backend]}{sharing and f', {sharing}'}")
 
     def count(self, frame: Frame) -> None:
         self._meter.shown(frame)

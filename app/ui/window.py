@@ -180,16 +180,18 @@ class Window(QMainWindow):
                 self.status.count(frame)
             case events.Thumbnail(look, pixels):
                 self.shelf.looks.show_thumbnail(look, pixels, mirror=self.panel.mirror.isChecked())
-            case events.Loaded(model, backend, note, strength, _, activity, rates):
+            case events.Loaded(model, backend, note, strength, _, activity, rates, sharing):
                 any_prompt = model != "Pocket"
                 self.panel.steering.suit(any_prompt=any_prompt, default_strength=strength)
                 self.shelf.setCurrentWidget(self.shelf.presets if any_prompt else self.shelf.looks)
-                self.status.show_model(model, backend, activity)
+                self.status.show_model(model, backend, activity, sharing)
                 self.expert.show_rates(rates)
                 if not activity or note != self.overlay.model.label.text():  # it may be dismissed
                     self.overlay.model.say(note)
                 if self.overlay.progress.text():
                     self.overlay.wait(f"Preparing {model}. The first start takes longest.")
+            case events.CardsFound(titles):
+                self.expert.devices.offer(titles)
             case events.Saved(path):
                 self.overlay.saving.say(f"Saved {path.name}", folder=path.resolve().parent)
             case events.SavingFailed(message):

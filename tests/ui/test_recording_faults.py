@@ -68,9 +68,9 @@ def test_a_take_reaches_the_disk_while_the_source_is_silent(window, monkeypatch,
     brio.sends = False
     window.choose(parse_source("camera:0"))
     window.record(True, path := tmp_path / "take.mp4")
-    until(lambda: b"moof" in path.read_bytes())
+    until(lambda: path.read_bytes().count(b"moof") > 2)
     shutil.copy(path, tmp_path / "killed.mp4")
-    assert len(played(tmp_path / "killed.mp4").times) > 1
+    assert len(played(tmp_path / "killed.mp4").times) > 2
 
 
 def test_it_stops_before_the_disk_is_full(window, take, monkeypatch):

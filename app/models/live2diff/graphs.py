@@ -5,16 +5,12 @@ from torch import Tensor, nn
 
 from app.models.live2diff.codecs import Decoder, Encoder, Midas
 from app.models.live2diff.networks import Networks
+from app.models.live2diff.spec import SHRINK
 from app.models.live2diff.text import TOKENS
 from app.models.live2diff.timelines import Streaming
 from app.models.live2diff.unet import StreamingUNet
 from app.models.live2diff.window import Slots, slots_at
 from engines import Graph
-
-SHRINK = 8
-"""Pixels to a latent, along each side."""
-MULTIPLE = 64
-"""The UNet halves a latent three times, so a picture's sides are multiples of this."""
 
 
 class StreamStep(nn.Module):
@@ -57,11 +53,11 @@ def unet_graph(unet: StreamingUNet, size: tuple[int, int], steps: int) -> Graph:
     return Graph("unet", StreamStep(unet).eval(), inputs, {"noise": zeros(latents)}, caches)
 
 
-def encoder_graph(vae: nn.Module, size: tuple[int, int]) -> Graph:
-    """Its batch is an image and that image's depth map."""
+def encoder_graph(vae: nn.Module, size: tuple[int, int], batch: int = 2) -> Graph:
+    """The usual batch is an image and that image's depth map."""
     zeros, (width, height) = next(vae.parameters()).new_zeros, size
-    latents = zeros(2, 4, height // SHRINK, width // SHRINK)
-    images = zeros(2, 3, height, width)
+    latents = zeros(batch, 4, height // SHRINK, width // SHRINK)
+    images = zeros(batch, 3, height, width)
     return Graph("encoder", Encoder(vae).eval(), {"images": images}, {"latents": latents})
 
 

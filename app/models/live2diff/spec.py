@@ -1,11 +1,16 @@
 """The model specification: where each of Live2Diff's components comes from, and in what type."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from app import folders
 from app.errors import UserError
 from app.models.hub import Remote
+
+SHRINK = 8
+"""Pixels to a latent, along each side."""
+MULTIPLE = 64
+"""The UNet halves a latent three times, so a picture's sides are multiples of this."""
 
 Choices = tuple[str, ...]
 """One file that is needed, by the names that it may have. The first that exists is used."""
@@ -21,6 +26,8 @@ class Component:
     folder: Path | None = None
     """Set if the files are here, not on the hub."""
     dtype: str = "auto"
+    plan: dict[str, str] = field(default_factory=dict)
+    """How its layers may be shared among devices: see app/parallel/vit.py."""
 
 
 def _weights(stem: str, pickled: str) -> Choices:
@@ -30,6 +37,18 @@ def _weights(stem: str, pickled: str) -> Choices:
 SD15, RAIL = "stable-diffusion-v1-5/stable-diffusion-v1-5", "CreativeML OpenRAIL-M"
 DIFFUSERS = ("config.json",), _weights("diffusion_pytorch_model", "diffusion_pytorch_model")
 TRANSFORMERS = ("config.json",), _weights("model", "pytorch_model")
+MIDAS_PLAN = {
+    "dpt.embeddings": "tokens",
+    "dpt.embeddings.projection": "patches",
+    "dpt*.layernorm*": "norm",
+    "*.attention.attention": "attention",
+    "*.attention.query": "widen",
+    "*.attention.key": "widen",
+    "*.attention.value": "widen",
+    "*.intermediate.dense": "widen",
+    "*.output.dense": "narrow",
+    "neck": "reader",
+}
 PUBLISHED = {
     "unet": Component(SD15, RAIL, DIFFUSERS, "unet"),
     "text_encoder": Component(SD15, RAIL, TRANSFORMERS, "text_encoder"),
@@ -47,7 +66,7 @@ PUBLISHED = {
         (("pytorch_lora_weights.safetensors",),),
     ),
     "taesd": Component("madebyollin/taesd", "MIT", DIFFUSERS),
-    "depth": Component("Intel/dpt-hybrid-midas", "Apache-2.0", TRANSFORMERS),
+    "depth": Component("Intel/dpt-hybrid-midas", "Apache-2.0", TRANSFORMERS, plan=MIDAS_PLAN),
 }
 
 

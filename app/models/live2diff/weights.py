@@ -52,7 +52,8 @@ class Weights:
         sources, changes = self._read(style)
         once_accepted()
         same_base = style.checkpoint == self.style.checkpoint
-        self._write({*changes, *self._changed} if same_base else self._shapes, sources, changes)
+        stylable = (key for key in self._shapes if not key.startswith("depth."))
+        self._write({*changes, *self._changed} if same_base else stylable, sources, changes)
         self.style, self._changed = style, set(changes)
 
     def _targets(self) -> Tensors:

@@ -22,7 +22,7 @@ class Accelerator:
     def __init__(self, stream: Stream, blueprint: Blueprint) -> None:
         self.backend, self.note = "torch", ""
         self._stream, self._blueprint = stream, blueprint
-        self._graphs = [engine.graph for engine in stream.engines.values()]
+        self._graphs = stream.graphs
         self._parking: Parking | None = None
         self._build: Build | None = None
         self._keys = blueprint.keys(self._graphs)
@@ -31,6 +31,11 @@ class Accelerator:
     def activity(self) -> str:
         progress = self._build and self._build.progress
         return f"Making {self._blueprint.target.title} engines: {progress}" if progress else ""
+
+    @property
+    def is_due(self) -> bool:
+        """Whether the next poll will hand over, which takes seconds."""
+        return bool(self._build and self._build.done.is_set())
 
     def wait(self, report: Callable[[str], None]) -> None:
         while self._build:
@@ -93,7 +98,8 @@ class Accelerator:
         probe = Probe(graph)
         engine: Engine
         if isinstance(lane, CudaLane):
-            if graph.state:  # two UNets and the caches would not fit; the warm-up borrows layers
+            # Two UNets and the caches would not fit, so the warm-up borrows its layers.
+            if graph.state and not self._parking:
                 self._parking = Parking(graph.module, lane.device)
             engine = TensorRtEngine(graph, entry / PLAN, target.product, lane)
         else:

@@ -23,11 +23,12 @@ from app.pipeline.controls import Controls
 from app.pipeline.diffusion.baseline import Plain, baseline_of
 from app.pipeline.diffusion.rig import Rig
 from app.pipeline.diffusion.stylizer import Live2DiffStylizer
+from app.pipeline.stylizer import Stylizer
 from engines.lanes import CudaLane
 from engines.tensorrt_engine import TensorRtEngine
 from engines.torch_engine import TorchEngine
 
-UNTIMED = WARM_UP + 5  # frames: enough to record the CUDA graphs and fill the batch
+UNTIMED = WARM_UP + 6  # frames: enough to record the CUDA graphs and fill the batch
 
 
 @dataclass(frozen=True)
@@ -48,12 +49,13 @@ class Live2DiffResult(Result):
 class Run:
     """Paints the footage a frame at a time. A frame's delay ends some pushes after its own."""
 
-    def __init__(self, stylizer: Live2DiffStylizer, controls: Controls, size: Size) -> None:
+    def __init__(self, stylizer: Stylizer, controls: Controls, size: Size) -> None:
         self._push, self._frames = partial(stylizer.push, controls=controls), footage(size)
         self._busy = 0.0  # the clock runs only while it paints
         self._entered: dict[float, float] = {}
         self.delays: list[float] = []
-        self.sample = [done for _ in range(UNTIMED) for done in self.step()][WARM_UP].pixels
+        self.first = [done for _ in range(UNTIMED) for done in self.step()][WARM_UP]
+        """The first frame after the warm-up."""
         self._start, self._count, self.delays = self._busy, len(self._entered), []
 
     def step(self) -> list[Frame]:
@@ -108,7 +110,9 @@ def measure(
         gflop=round(flop / 1e9, 1),
         tflops=round(flop * ours.fps / 1e12, 4),
         attention_speedup=round(_attention_speedup(rig), 2),
-        baseline_difference=round(float(np.abs(ours.sample.astype(int) - theirs.sample).mean()), 3),
+        baseline_difference=round(
+            float(np.abs(ours.first.pixels.astype(int) - theirs.first.pixels).mean()), 3
+        ),
         stages_ms=stages,
         layers_ms=layers,
     )

@@ -1,6 +1,7 @@
 """Everything that Live2Diff's engines are built from."""
 
 import hashlib
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,7 +10,7 @@ import torch
 from app import folders
 from app.media.sizes import Size
 from app.models.live2diff.graphs import all_graphs
-from app.models.live2diff.networks import build_networks
+from app.models.live2diff.networks import Networks, build_networks
 from app.models.live2diff.spec import Spec
 from app.models.live2diff.style import Style
 from app.models.live2diff.weights import Weights
@@ -30,15 +31,19 @@ class Blueprint:
     canvas: Size
     steps: int
     target: Target
+    graphs: Callable[[Networks, Size, int], list[Graph]] = all_graphs
 
     def __call__(self) -> list[Graph]:
         """With their weights, on the CPU. This runs in the builder's process."""
         networks = build_networks(self.spec, self._device())
         Weights(self.spec, networks, torch.device("cpu"), self.style)
-        return all_graphs(networks, self.canvas, self.steps)
+        return self.graphs(networks, self.canvas, self.steps)
 
     def keys(self, graphs: list[Graph]) -> list[Key]:
-        return [Key.of(graph, self._weights_of(graph.name), self.target) for graph in graphs]
+        return [
+            Key.of(graph, self._weights_of(graph.name.split("_")[0]), self.target)
+            for graph in graphs
+        ]
 
     def build(self, graphs: list[Graph], keys: list[Key] | None = None) -> Build:
         """`graphs` are only looked at, so they need no weights. Pass their `keys` if known."""
@@ -46,7 +51,7 @@ class Blueprint:
         return Build(store(), keys or self.keys(graphs), self, largest)
 
     def bare_graphs(self) -> list[Graph]:
-        return all_graphs(build_networks(self.spec, self._device()), self.canvas, self.steps)
+        return self.graphs(build_networks(self.spec, self._device()), self.canvas, self.steps)
 
     def _device(self) -> torch.device:
         return torch.device("cuda" if self.target.backend == "tensorrt" else "cpu")

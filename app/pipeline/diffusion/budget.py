@@ -10,8 +10,8 @@ from torch import nn
 from app.errors import UserError
 from app.files import in_bytes
 from app.media.sizes import Size
-from app.models.live2diff.graphs import MULTIPLE, SHRINK
 from app.models.live2diff.networks import Networks
+from app.models.live2diff.spec import MULTIPLE, SHRINK
 from app.models.live2diff.window import WARM_UP
 from app.pipeline.diffusion.framing import Framing
 
@@ -22,7 +22,10 @@ UNET_TENSORS, VAE_TENSORS = 30, 8
 UNET_FLOP, TAESD_FLOP, VAE_FLOP, DEPTH_FLOP = 872, 158_000, 57_000, 2085
 
 
-def memory_needed(networks: Networks, size: Size, steps: int, device: torch.device) -> int:
+def memory_needed(
+    networks: Networks, size: Size, steps: int, device: torch.device, ranks: int = 1
+) -> int:
+    """On each of `ranks` devices."""
     canvas, unet = Framing(size, size).canvas, networks.unet
     resident = [unet, networks.vae, networks.depth]
     resident += [] if device.type == "cuda" else [networks.text_encoder]
@@ -30,7 +33,7 @@ def memory_needed(networks: Networks, size: Size, steps: int, device: torch.devi
     shapes = unet.cache_shapes(steps, canvas.height // SHRINK, canvas.width // SHRINK)
     warm_up = UNET_TENSORS * WARM_UP * unet.conv_in.out_channels * canvas.area // SHRINK**2
     coding = VAE_TENSORS * 2 * networks.vae.config.block_out_channels[0] * canvas.area
-    numbers = sum(map(math.prod, shapes)) + max(warm_up, coding)
+    numbers = sum(map(math.prod, shapes)) // ranks + max(warm_up, coding)
     return weights + numbers * unet.conv_in.weight.element_size()
 
 
@@ -49,17 +52,17 @@ def _free_memory(device: torch.device) -> int:
 
 
 def check_memory(
-    networks: Networks, size: Size, steps: int, device: torch.device, free: float
+    networks: Networks, size: Size, steps: int, device: torch.device, free: float, ranks: int = 1
 ) -> None:
     """Refuses with the nearest that would fit."""
-    needed = memory_needed(networks, size, steps, device)
+    needed = memory_needed(networks, size, steps, device, ranks)
     if needed <= free:
         return
     longer = range(max(size) // MULTIPLE * MULTIPLE, 2 * MULTIPLE - 1, -MULTIPLE)
     smaller = [Size(*(max(side * n // max(size), 16) for side in size)).even() for n in longer]
 
     def fits(size: Size, steps: int) -> bool:
-        return memory_needed(networks, size, steps, device) <= free
+        return memory_needed(networks, size, steps, device, ranks) <= free
 
     remedies = [f"--steps {n}" for n in range(steps - 1, 0, -1) if fits(size, n)][:1]
     remedies += [f"--size {each}" for each in smaller if fits(each, steps)][:1]

@@ -10,10 +10,8 @@ import torch
 from torch import Tensor
 
 from app.models.live2diff.schedule import Schedule
-from app.models.live2diff.timelines import WarmUp
-from app.models.live2diff.unet import StreamingUNet
 from app.models.live2diff.window import RING, slots_at
-from engines import Engine
+from app.pipeline.diffusion.predictor import Predicts
 
 Noise = Callable[[Tensor], Tensor]
 """Draws standard normal noise in the shape of its argument."""
@@ -27,10 +25,8 @@ def seeded_noise(seed: int, device: torch.device) -> Noise:
 class Denoiser:
     """The arithmetic between calls is in fp32, whatever the UNet's type."""
 
-    def __init__(self, unet: StreamingUNet, engines: dict[str, Engine]) -> None:
-        self._unet, self._engines, self._graph = unet, engines, engines["unet"].graph
-        self._prompt = self._graph.inputs["prompt"]
-        self.device, self.steps = self._prompt.device, len(self._graph.inputs["sample"])
+    def __init__(self, unet: Predicts) -> None:
+        self._unet, self.device, self.steps = unet, unet.device, unet.steps
         self._slots = [  # once every row's ring is full, the last RING of these repeat
             {name: t.to(self.device) for name, t in slots_at(call, self.steps)._asdict().items()}
             for call in range(2 * RING)
@@ -38,19 +34,17 @@ class Denoiser:
 
     def steer(self, embedding: Tensor, timesteps: tuple[int, ...]) -> None:
         """It acts on the next call, even for the frames that are half done."""
-        self._prompt.copy_(self._unet.project(embedding.to(self._prompt)))
+        self._unet.steer(embedding)
         self._schedule = Schedule.at(timesteps, self.device)
 
     def warm_up(self, latents: Tensor, depths: Tensor, noise: Noise) -> Tensor:
         """Start a new stream from these frames, and return them finished."""
-        caches, clean = list(self._graph.state.values()), latents.float()
+        clean = latents.float()
         for row in range(self.steps):
             schedule = self._schedule.row(row)
             noisy = schedule.add_noise(clean, noise(clean))
             timesteps = schedule.timesteps.flatten().expand(len(noisy))
-            sample, depth = noisy.to(self._prompt), depths.to(self._prompt)
-            found = self._unet(sample, timesteps, depth, self._prompt, WarmUp(caches, row))
-            clean = schedule.remove_noise(noisy, found)
+            clean = schedule.remove_noise(noisy, self._unet.warm_up(row, noisy, timesteps, depths))
         self._call, self._noise = 0, noise
         # The frames between steps wait clean, with their noise apart, for the timesteps may move.
         self._waiting = self._renoise = self._depths = torch.zeros_like(clean[: self.steps - 1])
@@ -62,8 +56,8 @@ class Denoiser:
         noisy = self._schedule.add_noise(clean, torch.cat([self._noise(latent), self._renoise]))
         slots = self._slots[min(self._call, RING + self._call % RING)]
         timesteps = self._schedule.timesteps.flatten()
-        found = self._engines["unet"](sample=noisy, timesteps=timesteps, depth=depths, **slots)
-        clean = self._schedule.remove_noise(noisy, found["noise"])
+        found = self._unet.step(noisy, depths, timesteps=timesteps, **slots)
+        clean = self._schedule.remove_noise(noisy, found)
         self._waiting, self._depths = clean[:-1], depths[:-1]
         self._renoise = self._noise(self._waiting)
         self._call += 1

@@ -12,11 +12,11 @@ from app.files import replacing
 from app.media.sizes import Size
 from app.models.live2diff.networks import Networks
 from app.pipeline.diffusion import budget
-from app.pipeline.setup import QUALITIES, Setup
+from app.pipeline.setup import QUALITIES, USUAL_STEPS, Setup
 
-USUAL_STEPS = 2
 LIVE, BARELY_LIVE = 24, 12  # frames a second
 EFFICIENCY = 0.5  # the share of a large matrix product's speed that we expect of the networks
+SCALING = 0.75  # and of N cards, N to this power
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,8 @@ class Fit:
 
 def fit(networks: Networks, setup: Setup, device: torch.device) -> Fit:
     """Only live painting on a GPU is fitted: a file should not look different on a slower card."""
-    steps, speed = setup.steps or USUAL_STEPS, EFFICIENCY * _speed(networks, device)
+    steps, ranks = setup.steps or USUAL_STEPS, len(setup.device_names())
+    speed = EFFICIENCY * _speed(networks, device) * (ranks**SCALING if device.type == "cuda" else 1)
     free = budget.free_memory(device, setup.memory)
 
     def rate(size: Size, steps: int) -> float:
@@ -39,7 +40,7 @@ def fit(networks: Networks, setup: Setup, device: torch.device) -> Fit:
     def suits(size: Size, least: float) -> bool:
         return (
             rate(size, steps) >= least
-            and budget.memory_needed(networks, size, steps, device) <= free
+            and budget.memory_needed(networks, size, steps, device, ranks) <= free
         )
 
     size = setup.size or QUALITIES.get(setup.quality)
@@ -47,9 +48,9 @@ def fit(networks: Networks, setup: Setup, device: torch.device) -> Fit:
         size = size or next(
             (s for s in reversed(QUALITIES.values()) if suits(s, LIVE)), QUALITIES["fast"]
         )
-        steps = setup.steps or (steps if suits(size, BARELY_LIVE) else 1)
+        steps = setup.steps or (steps if ranks > 1 or suits(size, BARELY_LIVE) else 1)
     size = size or budget.NATIVE
-    budget.check_memory(networks, size, steps, device, free)
+    budget.check_memory(networks, size, steps, device, free, ranks)
     rates = {name: rate(each, steps) for name, each in QUALITIES.items()}
     return Fit(size, steps, rates | {"auto": rate(size, steps)})
 

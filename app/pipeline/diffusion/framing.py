@@ -15,7 +15,7 @@ from torch import Tensor
 
 from app.arrays import Pixels
 from app.media.sizes import Size
-from app.models.live2diff.graphs import MULTIPLE
+from app.models.live2diff.spec import MULTIPLE
 from engines.lanes import Lane
 
 LONGEST = 1024

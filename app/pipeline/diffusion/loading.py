@@ -2,10 +2,10 @@
 
 import torch
 
-from app.errors import UserError
 from app.models.live2diff.networks import build_networks
 from app.models.live2diff.spec import Spec
 from app.models.live2diff.weights import Weights
+from app.pipeline.devices import pick_devices
 from app.pipeline.diffusion.fitting import fit
 from app.pipeline.diffusion.rig import Rig
 from app.pipeline.diffusion.stylizer import Live2DiffStylizer
@@ -14,15 +14,12 @@ from engines.contract import EngineError
 from engines.lanes import lane_for
 from engines.targets import Target, onnx_target, tensorrt_target
 
-LARGEST_AREA = 1920 * 1088
-
 
 def load_live2diff(spec: Spec, setup: Setup) -> Live2DiffStylizer:
-    device = pick_device(setup)
-    if setup.size and setup.size.area > LARGEST_AREA:
-        raise UserError(
-            f"{setup.size} is too large for Live2Diff. The limit is the area of 1920x1080."
-        )
+    return Live2DiffStylizer(load_rig(spec, setup, pick_devices(setup)[0]))
+
+
+def load_rig(spec: Spec, setup: Setup, device: torch.device) -> Rig:
     networks = build_networks(spec, device)
     fitted = fit(networks, setup, device)
     if device.type != "mps":
@@ -39,18 +36,7 @@ def load_live2diff(spec: Spec, setup: Setup) -> Live2DiffStylizer:
             f"Live2Diff is slow without an NVIDIA GPU: on the {device.type.upper()}, "
             f"expect {seconds:.{1 if seconds < 10 else 0}f} s a frame or more."
         )
-    rig = Rig(spec, networks, weights, fitted, lane_for(device), target, setup, " ".join(notes))
-    return Live2DiffStylizer(rig)
-
-
-def pick_device(setup: Setup) -> torch.device:
-    there = [f"cuda:{index}" for index in range(torch.cuda.device_count())]
-    there += ["mps"] * torch.backends.mps.is_available() + ["cpu"]
-    best = "cpu" if setup.backend == "onnxruntime" else there[0]
-    name = {"auto": best, "cuda": "cuda:0"}.get(setup.devices, setup.devices)
-    if name not in there:
-        raise UserError(f'There is no device "{setup.devices}". Choose one of {", ".join(there)}.')
-    return torch.device(name)
+    return Rig(spec, networks, weights, fitted, lane_for(device), target, setup, " ".join(notes))
 
 
 def pick_target(setup: Setup, device: torch.device) -> Target | None:

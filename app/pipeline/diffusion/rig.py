@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import ClassVar
 
 from app.media.sizes import Size
 from app.models.live2diff.networks import Networks
@@ -30,6 +31,9 @@ class Rig:
     note: str
     stream: Stream | None = None
     accelerator: Accelerator | None = None
+    advice: str = ""
+    lag: ClassVar[int] = 0
+    """Frames of delay, beyond those of the denoising steps."""
 
     def framing_for(self, size: Size) -> Framing:
         return framing_for(size, self.setup.size, self.fit.size.area)
@@ -38,23 +42,15 @@ class Rig:
         """Live, torch paints while engines are built. Otherwise this waits for them."""
         if self.stream is None or self.stream.size != canvas:
             self.close()  # its caches must go before new ones are made
-            steps = self.fit.steps
-            self.stream = Stream(
-                self.networks, canvas, steps, self.lane, compile=self.setup.compile
-            )
-            if self.target:
-                blueprint = Blueprint(self.spec, self.weights.style, canvas, steps, self.target)
-                self.accelerator = Accelerator(self.stream, blueprint)
+            self.stream = self._new_stream(canvas)
+            if self.target and self.stream.graphs:
+                self.accelerator = Accelerator(self.stream, self._blueprint(canvas))
         if self.accelerator:
             self.accelerator.poll() if self.setup.live else self.accelerator.wait(report)
         return self.stream
 
     def restyle(self, style: Style) -> None:
-        def leave_engines() -> None:  # first, so that the weights are merged on the GPU
-            if self.accelerator:
-                self.accelerator.restyle(style)
-
-        self.weights.restyle(style, leave_engines)
+        self.weights.restyle(style, lambda: self._accept(style))
 
     def fall_back(self, why: str) -> bool:
         """True if this may have been an engine's fault, and torch has now taken over."""
@@ -66,5 +62,19 @@ class Rig:
     def close(self) -> None:
         if self.accelerator:
             self.accelerator.close()
+        if self.stream:
+            self.stream.close()
         self.lane.wait()
         self.stream = self.accelerator = None
+
+    def _new_stream(self, canvas: Size) -> Stream:
+        return Stream(self.networks, canvas, self.fit.steps, self.lane, compile=self.setup.compile)
+
+    def _blueprint(self, canvas: Size) -> Blueprint:
+        assert self.target
+        return Blueprint(self.spec, self.weights.style, canvas, self.fit.steps, self.target)
+
+    def _accept(self, style: Style) -> None:
+        """The engines go first, so that the weights are merged on the GPU."""
+        if self.accelerator:
+            self.accelerator.restyle(style)

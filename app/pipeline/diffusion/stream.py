@@ -9,6 +9,7 @@ from app.models.live2diff.networks import Networks
 from app.pipeline.controls import Controls
 from app.pipeline.diffusion.denoiser import Denoiser, Noise
 from app.pipeline.diffusion.depth import Depth
+from app.pipeline.diffusion.predictor import Predictor
 from engines import Engine, Graph
 from engines.lanes import Lane
 from engines.torch_engine import TorchEngine
@@ -20,13 +21,22 @@ class Stream:
     def __init__(
         self, networks: Networks, size: Size, steps: int, lane: Lane, *, compile: bool = False
     ) -> None:
-        self.size, self.lane, self._compile = size, lane, compile
+        self._open(all_graphs(networks, size, steps), size, lane, compile)
+        self.denoiser = Denoiser(Predictor(networks.unet, self.engines))
+
+    def _open(self, graphs: list[Graph], size: Size, lane: Lane, compile: bool) -> None:
+        self.graphs, self.size, self.lane, self._compile = graphs, size, lane, compile
         self.engines: dict[str, Engine] = {}
         """Between two frames, any may be replaced by another for the same graph."""
-        for graph in all_graphs(networks, size, steps):
+        for graph in graphs:
             self.use_torch(graph)
         self._depth = Depth(self.engines)
-        self.denoiser = Denoiser(networks.unet, self.engines)
+
+    def close(self) -> None:
+        """Leaves the networks as they were."""
+
+    def steer(self, embedding: Tensor, timesteps: tuple[int, ...]) -> None:
+        self.denoiser.steer(embedding, timesteps)
 
     def use_torch(self, graph: Graph, *, anew: bool = False) -> None:
         if anew or not isinstance(self.engines.get(graph.name), TorchEngine):
@@ -38,7 +48,8 @@ class Stream:
         latents, depths = map(torch.cat, zip(*encoded, strict=True))
         return [self._decode(x) for x in self.denoiser.warm_up(latents, depths, noise).split(1)]
 
-    def step(self, image: Tensor, controls: Controls) -> Tensor:
+    def step(self, image: Tensor, controls: Controls, cut: bool = False) -> Tensor:
+        """`cut` says that this frame begins a new shot."""
         depth = self._depth.step(image, every=controls.depth_every, smooth=controls.smooth_depth)
         return self._decode(self.denoiser.step(*self._encode(image, depth)))
 

@@ -51,7 +51,7 @@ class Live2DiffStylizer(Stylizer):
         # would add a frame of delay.
         self._overlap = isinstance(rig.lane, CudaLane) and not rig.setup.live
         self._coming: Delivery | None = None
-        self._lag = rig.fit.steps - 1 + self._overlap
+        self._lag = rig.fit.steps - 1 + rig.lag + self._overlap
         self._recent = deque[Tensor](maxlen=WARM_UP)
         # Frames yet to be returned, oldest first. None marks a result that belongs to no frame.
         self._owed = deque[Frame | None]()
@@ -98,7 +98,7 @@ class Live2DiffStylizer(Stylizer):
         self.backend, self.activity = (
             (faster.backend, faster.activity()) if faster else ("torch", "")
         )
-        self.note = (faster and faster.note) or self.rig.note
+        self.note = (faster and faster.note) or f"{self.rig.advice} {self.rig.note}".strip()
 
     def _push(self, frame: Frame, controls: Controls) -> list[Frame]:
         source = self._framed(frame)
@@ -140,7 +140,7 @@ class Live2DiffStylizer(Stylizer):
             return
         wait = wait or self._steering is None
         if found := self._prompter.embeddings(prompts, style.clip_skip, wait=wait):
-            self._stream.denoiser.steer(found[0].lerp(found[-1], blend), timesteps)
+            self._stream.steer(found[0].lerp(found[-1], blend), timesteps)
             self._steering = wanted
             self._stillness.reset()
 
@@ -178,7 +178,7 @@ class Live2DiffStylizer(Stylizer):
 
     def _step(self) -> list[Frame]:
         try:
-            image = self._stream.step(self._recent[-1], self._controls)
+            image = self._stream.step(self._recent[-1], self._controls, self._cuts.is_new)
         except Exception as error:
             if not self.rig.fall_back(str(error)):
                 raise

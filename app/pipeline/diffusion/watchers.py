@@ -49,6 +49,8 @@ class Cuts:
 
     def __init__(self) -> None:
         self._before: Pixels | None = None
+        self.is_new = False
+        """Whether the last frame seen began a shot."""
         self._usual = 0.0
         self._rest = SHORTEST_REST
         self._resting_since: float | None = None
@@ -62,7 +64,7 @@ class Cuts:
     def see(self, small: Pixels, now: float) -> bool:
         """True if this frame should start a new stream."""
         change = 0 if self._before is None else cv2.absdiff(small, self._before).mean()
-        is_cut = change > max(CUT_LEVELS, CUT_SURPRISE * self._usual)
+        is_cut = self.is_new = bool(change > max(CUT_LEVELS, CUT_SURPRISE * self._usual))
         self._before, self._usual = small, self._usual + 0.2 * (change - self._usual)
         if self._resting_since is None:
             self._resting_since = now
@@ -75,7 +77,7 @@ class Cuts:
             self._rest = SHORTEST_REST
         if self._frames_since_cut is not None:
             self._frames_since_cut += 1
-        return bool(is_cut and self._rested)
+        return is_cut and self._rested
 
     def is_due(self) -> bool:
         """Whether a cut was let pass, and the last frames are now all of the new shot."""

@@ -1,0 +1,22 @@
+"""The devices that Live2Diff can run on."""
+
+import torch
+
+from app.errors import UserError
+from app.pipeline.setup import Setup
+
+
+def pick_devices(setup: Setup) -> list[torch.device]:
+    there = [f"cuda:{index}" for index in range(torch.cuda.device_count())]
+    there += ["mps"] * torch.backends.mps.is_available() + ["cpu"]
+    best = "cpu" if setup.backend == "onnxruntime" else there[0]
+    names = [best if name == "auto" else name for name in setup.device_names()]
+    if unknown := [name for name in names if name not in there]:
+        raise UserError(f'There is no device "{unknown[0]}". Choose from {", ".join(there)}.')
+    return list(map(torch.device, names))
+
+
+def several_cards() -> dict[str, str]:
+    """Each one's title by its name, if there is a choice."""
+    count = torch.cuda.device_count()
+    return {f"cuda:{i}": torch.cuda.get_device_name(i) for i in range(count if count > 1 else 0)}

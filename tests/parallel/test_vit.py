@@ -1,0 +1,41 @@
+import numpy as np
+import pytest
+
+from app.media.sizes import Size, fill
+from tests.clips import read
+from tests.parallel import vit_runs
+from tests.shared import shared
+
+pytestmark = pytest.mark.distributed
+REAL = "google/vit-base-patch16-224"
+
+
+@pytest.mark.parametrize("ranks", [2, 4, pytest.param(8, marks=pytest.mark.slow)])
+def test_outputs_and_gradients_match_and_each_rank_has_its_share(crew, ranks):
+    for kind in ("midas", "classifier"):
+        for found in crew(ranks).run(vit_runs.compared, kind):
+            assert found["output"] < 1e-4
+            assert found["gradient"] < 1e-3
+            assert found["share"] == 1 / min(ranks, 4)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("ranks", [2, 4])
+def test_the_real_vit_on_real_photos(crew, ranks):
+    from huggingface_hub import snapshot_download
+
+    photos = [read(shared(f"media/photos/skimage_{name}.jpg"))[0] for name in ("cat", "coffee")]
+    pixels = np.stack([fill(photo.pixels, Size(224, 224)) for photo in photos]).transpose(
+        0, 3, 1, 2
+    )
+    try:
+        folder = snapshot_download(REAL, allow_patterns=["config.json", "model.safetensors"])
+    except OSError as error:
+        pytest.skip(f"needs {REAL}: {error}")
+    for found in crew(ranks).run(vit_runs.compared, folder, np.float32(pixels / 127.5 - 1)):
+        assert (found["output"] < 1e-4, found["gradient"] < 1e-3) == (True, True)
+        cat, coffee = found["classes"]
+        assert (cat in range(281, 286), coffee) == (
+            True,
+            967,
+        )  # ImageNet's house cats, and espresso

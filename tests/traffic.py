@@ -1,0 +1,49 @@
+"""python -m tests.traffic [WxH]
+
+Counts the bytes that two ranks send for a frame of the full-size model in fp16. The app's own code
+runs, on tensors that hold no data and a process group that sends none.
+"""
+
+import sys
+from contextlib import closing
+from types import SimpleNamespace
+
+import torch
+import torch.distributed as dist
+from torch.testing._internal.distributed.fake_pg import FakeStore
+
+from app.media.sizes import parse_size
+from app.models.live2diff.networks import build_networks
+from app.models.live2diff.spec import seeded_spec
+from app.parallel.layout import SPLITS, Layout
+from app.parallel.link import Link
+from app.pipeline.controls import Controls
+from app.pipeline.split.share import Share
+from app.pipeline.split.stream import SplitStream
+from engines.lanes import Lane
+
+
+@torch.no_grad()
+def count(networks, split, size, rank):
+    dist.init_process_group("fake", rank=rank, world_size=2, store=FakeStore())
+    link = Link()
+    team = SimpleNamespace(rank=rank, all=link, pair=link, strips=lambda _: link)
+    team.order = lambda *_: None
+    team.line = SimpleNamespace(say=team.order)
+    share = Share(Layout.of(split, size, 2, 2, 64), rank, False)
+    with closing(SplitStream(networks, share, Lane(torch.device("meta")), team)) as stream:
+        stream.steer(torch.zeros(1, 77, 768), (399, 199))
+        stream.warm_up([stream.blank] * 8, torch.zeros_like)
+        before = Link.sent
+        stream.step(stream.blank, Controls())
+    dist.destroy_process_group()
+    return Link.sent - before
+
+
+if __name__ == "__main__":
+    size = parse_size(sys.argv[1] if sys.argv[1:] else "512x512")
+    networks = build_networks(seeded_spec("full").needing(full_vae=False), torch.device("cuda"))
+    for split in SPLITS[1:7]:
+        print(
+            f"{split:10}{sum(count(networks, split, size, rank) for rank in (0, 1)) / 1e6:8.2f} MB"
+        )
