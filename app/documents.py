@@ -3,7 +3,7 @@
 import tomllib
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Annotated, Any, ClassVar, TypeVar
+from typing import Annotated, Any, ClassVar, Self, TypeVar
 
 from pydantic import (
     AfterValidator,
@@ -43,6 +43,11 @@ class Document(Table):
     VERSION: ClassVar[int] = 1
     version: int = 1
 
+    @classmethod
+    def kind_for(cls, table: dict[str, Any]) -> type[Self]:
+        """For a document whose keys depend on one of its values."""
+        return cls
+
 
 def unknown_key(key: str, known: list[str]) -> str:
     near = get_close_matches(key.lower(), known, 1)
@@ -50,11 +55,11 @@ def unknown_key(key: str, known: list[str]) -> str:
     return f'"{key[:60]}" is not a setting ({hint})'
 
 
-def _beside(path: Path, info: ValidationInfo) -> Path:
+def beside(path: Path, info: ValidationInfo) -> Path:
     return (info.context or Path()) / path.expanduser()
 
 
-Place = Annotated[Path, AfterValidator(_beside)]
+Place = Annotated[Path, AfterValidator(beside)]
 """A path, which counts from the document's own folder."""
 AnyCase = BeforeValidator(lambda word: word.strip().lower() if isinstance(word, str) else word)
 D = TypeVar("D", bound=Document)
@@ -75,7 +80,7 @@ def read_document(path: Path, kind: type[D]) -> D:
     if isinstance(version, int | float) and version > kind.VERSION:
         raise UserError(f"{path} is from a newer Allaprima. Update to use it.")
     try:
-        return kind.model_validate(table, context=path.absolute().parent)
+        return kind.kind_for(table).model_validate(table, context=path.absolute().parent)
     except ValidationError as error:
         raise UserError(f"In {path}, {_described(error.errors()[0])}.") from error
     except UserError as error:

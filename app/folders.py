@@ -38,6 +38,15 @@ def snapshots() -> Path:
     return _user("snapshots", platformdirs.user_pictures_path() / "Allaprima")
 
 
+def looks() -> Path:
+    return _data("looks")
+
+
+def workshop() -> Path:
+    """For the frames that a user paints over."""
+    return snapshots() / "Looks"
+
+
 def rescued() -> Path:
     """For a take whose folder was deleted under it."""
     return _data("rescued")

@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated, Self
 
-from pydantic import Field, StringConstraints, model_validator
+from pydantic import AfterValidator, Field, StringConstraints, ValidationInfo, model_validator
 
 from app import folders
 from app.arrays import Pixels
-from app.documents import Damaged, Document, Place, Table, read_document
+from app.documents import Damaged, Document, Place, Table, beside, read_document
 from app.errors import UserError
 from app.files import cannot_write, replacing, unused
 from app.media.pictures import save_picture
@@ -23,9 +23,21 @@ KEYS = range(1, 10)
 Name = Annotated[str, StringConstraints(strip_whitespace=True, max_length=LONGEST_NAME)]
 
 
+def _model(text: str, info: ValidationInfo) -> str:
+    name = text.strip().lower()
+    return name if name in MODELS else str(beside(Path(text), info))
+
+
+ModelName = Annotated[str, AfterValidator(_model)]
+
+
 class LoraEntry(Table):
     path: Place
     weight: float = 1.0
+
+
+def style_of(checkpoint: Path | None, loras: tuple[LoraEntry, ...]) -> Style:
+    return Style(checkpoint=checkpoint, loras=tuple(Lora(e.path, e.weight) for e in loras))
 
 
 class Preset(Document):
@@ -36,7 +48,7 @@ class Preset(Document):
     blend: float = Controls.blend
     strength: float | None = None
     template: str = Controls.template
-    model: str | None = None
+    model: ModelName | None = None
     """None leaves the model and its style as they are."""
     checkpoint: Place | None = None
     loras: tuple[LoraEntry, ...] = ()
@@ -85,19 +97,13 @@ class Preset(Document):
             raise cannot_write(path, error) from error
 
     def _style(self) -> Style:
-        return Style(
-            checkpoint=self.checkpoint,
-            loras=tuple(Lora(lora.path, lora.weight) for lora in self.loras),
-            ignore_alpha=self.ignore_alpha,
-            clip_skip=self.clip_skip,
-        )
+        style = style_of(self.checkpoint, self.loras)
+        return replace(style, ignore_alpha=self.ignore_alpha, clip_skip=self.clip_skip)
 
 
 def read_preset(path: Path) -> Preset:
     preset = read_document(path, Preset)
     preset.name = preset.name or path.stem[:LONGEST_NAME]
-    if preset.model and preset.model.strip().lower() not in MODELS:
-        preset.model = str(path.absolute().parent / Path(preset.model).expanduser())
     return preset
 
 
@@ -167,7 +173,7 @@ class Presets:
         self.kept.sort(key=lambda kept: (kept.preset.key or 10, kept.preset.name.casefold()))
 
 
-def find_preset(text: str, beside: Path = Path()) -> Preset:
+def find_preset(text: str, folder: Path = Path()) -> Preset:
     """One of the user's by name, else one of Live2Diff's, else a file."""
     presets = Presets()
     if kept := presets.find(text):
@@ -175,7 +181,7 @@ def find_preset(text: str, beside: Path = Path()) -> Preset:
     if prompt := PRESETS.get(text.strip().lower()):
         return Preset(name=text.strip().lower(), prompt=prompt)
     if text.lower().endswith(".toml"):
-        return read_preset(beside / Path(text).expanduser())
+        return read_preset(folder / Path(text).expanduser())
     names = ", ".join([*(kept.preset.name for kept in presets.kept), *PRESETS])
     problems = "".join(f" {problem}" for problem in presets.problems[:1])
     raise UserError(f'There is no preset "{text}". Choose from {names}, or a .toml file.{problems}')

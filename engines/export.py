@@ -10,7 +10,7 @@ from pathlib import Path
 
 import torch
 
-from engines.contract import Graph
+from engines.contract import EngineError, Graph
 
 OPSET = 24  # the first with TensorScatter
 
@@ -32,6 +32,22 @@ def exported(graph: Graph, cache: Path) -> bytes:
         draft.write_bytes(model)
         draft.replace(cache / f"{stem}-{_hash(model)}.onnx")
     return model
+
+
+def refitted(model: bytes, old: torch.nn.Module, new: torch.nn.Module) -> bytes:
+    """The export of `old`, with the weights of `new`. They are found by content: names get lost."""
+    import onnx
+
+    pairs = zip(old.state_dict().values(), new.state_dict().values(), strict=True)
+    swaps = {before.numpy().tobytes(): after.numpy().tobytes() for before, after in pairs}
+    proto, done = onnx.load_from_string(model), set()
+    for tensor in proto.graph.initializer:
+        if tensor.raw_data in swaps:
+            done.add(tensor.raw_data)
+            tensor.raw_data = swaps[tensor.raw_data]
+    if len(done) != len(old.state_dict()):
+        raise EngineError("the export does not hold each weight once, and as it was")
+    return bytes(proto.SerializeToString())
 
 
 def export_to(graph: Graph, path: Path) -> None:

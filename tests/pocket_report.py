@@ -18,7 +18,7 @@ from app.models.pocket.canvas import make_canvas
 from app.pipeline.easel import working_size
 from app.pipeline.levels import Levels
 from app.pipeline.pocket import AREA
-from app.training.painters import PAINTERS, paint_all
+from app.training.pocket.painters import PAINTERS, paint_all
 from tests.pictures import colour_matched, distance, flicker, noisy, paint
 from tests.streams import pushed
 

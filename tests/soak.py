@@ -96,8 +96,8 @@ class Soak:
             "memory, MB": me.memory_info().rss / 1e6,
             "threads": me.num_threads(),
             "open files": me.num_fds() if sys.platform != "win32" else me.num_handles(),
-            "delay, ms": np.median(delays[count // 2 :]),
-            "sharpness": np.mean(edges[count // 2 :]),
+            "delay, ms": float(np.median(delays[count // 2 :])),
+            "sharpness": float(np.mean(edges[count // 2 :])),
         }
 
     def round(self, count):

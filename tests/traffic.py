@@ -27,6 +27,7 @@ from engines.lanes import Lane
 def count(networks, split, size, rank):
     dist.init_process_group("fake", rank=rank, world_size=2, store=FakeStore())
     link = Link()
+    dist.batch_isend_irecv = lambda _: []  # which the fake group lacks
     team = SimpleNamespace(rank=rank, all=link, pair=link, strips=lambda _: link)
     team.order = lambda *_: None
     team.line = SimpleNamespace(say=team.order)

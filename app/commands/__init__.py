@@ -12,6 +12,7 @@ from app.commands.doctor import doctor
 from app.commands.engines import engines
 from app.commands.looks import looks
 from app.commands.models import models
+from app.commands.train import frames, train
 from app.commands.window import window
 from app.console import console
 from app.errors import UserError, explain
@@ -24,7 +25,7 @@ cli = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 cli.callback(invoke_without_command=True)(window)
-for command in (convert, looks, bench, doctor):
+for command in (convert, looks, bench, doctor, train, frames):
     cli.command()(command)
 cli.add_typer(models, name="models")
 cli.add_typer(engines, name="engines")

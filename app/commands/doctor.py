@@ -137,6 +137,7 @@ def _folders() -> Iterator[Finding]:
     for place in (
         folders.settings_file,
         folders.presets,
+        folders.looks,
         folders.recordings,
         folders.snapshots,
         folders.models,

@@ -1,6 +1,7 @@
 """allaprima looks"""
 
 import json
+from pathlib import Path
 from typing import Annotated
 
 from typer import Option
@@ -8,20 +9,26 @@ from typer import Option
 from app.commands import options
 from app.console import console
 from app.models.live2diff.presets import PRESETS
-from app.models.pocket.looks import LOOKS
+from app.models.pocket import baked
 from app.presets import Presets
+
+Row = tuple[str, str, tuple[str, ...]]
 
 
 def looks(
     presets: Annotated[bool, Option("--presets", help="List the presets instead.")] = False,
+    add: Annotated[Path | None, Option(metavar="FILE", help="Install a .look first.")] = None,
+    remove: Annotated[str | None, Option(metavar="NAME", help="Remove a baked look.")] = None,
     as_json: options.Json = False,
 ) -> None:
     """List Pocket's looks, and the words that call them up."""
-    rows = (
-        [(name, prompt, ()) for name, prompt in _presets().items()]
-        if presets
-        else [(look.name, look.description, look.words[1:] + look.hints) for look in LOOKS]
-    )
+    if add:
+        console.print(f"Added {baked.install(add).name}.")
+    if remove:
+        console.print(f"Removed {remove}. Its file is kept as {baked.remove(remove)}.")
+    rows, problems = _presets() if presets else _looks()
+    for problem in problems:
+        console.print(problem)
     if as_json:
         keys = "name", "description", "words"
         print(json.dumps([dict(zip(keys, row, strict=True)) for row in rows], indent=2))
@@ -32,8 +39,14 @@ def looks(
             print(f"{'':<13}also: {', '.join(words)}")
 
 
-def _presets() -> dict[str, str]:
+def _looks() -> tuple[list[Row], list[str]]:
+    rows = [
+        (look.name, look.description, look.words[1:] + look.hints) for look in baked.all_looks()
+    ]
+    return rows, list(baked.problems())
+
+
+def _presets() -> tuple[list[Row], list[str]]:
     own = Presets()
-    for problem in own.problems:
-        console.print(problem)
-    return PRESETS | {kept.preset.name: kept.preset.prompt for kept in own.kept}
+    prompts = PRESETS | {kept.preset.name: kept.preset.prompt for kept in own.kept}
+    return [(name, prompt, ()) for name, prompt in prompts.items()], own.problems

@@ -18,7 +18,7 @@ from app.media.sizes import Size, fill
 from app.media.soundtrack import Soundtrack
 from app.media.writer import Writer
 from app.pipeline.controls import Controls
-from app.pipeline.stylizer import Stylizer
+from app.pipeline.stylizer import Stylizer, painted_through
 
 AHEAD = 3  # frames that decoding may run ahead of painting, and painting ahead of encoding
 
@@ -34,7 +34,7 @@ def convert(
     """Returns the number of frames. `progress` is told how many seconds are done."""
     with Reader(source) as reader, ThreadPoolExecutor(1, "decoder") as decoder:
         frames = (Frame(fill(frame.pixels, size), frame.time) for frame in reader.frames())
-        painted = _painted(_ahead(frames, decoder), stylizer, controls)
+        painted = painted_through(stylizer, _ahead(frames, decoder), controls)
         if is_picture(target):
             first = next(painted)
             if next(painted, None):
@@ -48,12 +48,6 @@ def convert(
                 return _write(painted, reader, draft, progress)
         except (OSError, av.FFmpegError) as error:
             raise cannot_write(target, error) from error
-
-
-def _painted(frames: Iterator[Frame], stylizer: Stylizer, controls: Controls) -> Iterator[Frame]:
-    for frame in frames:
-        yield from stylizer.push(frame, controls)
-    yield from stylizer.flush()
 
 
 def _ahead(frames: Iterator[Frame], thread: ThreadPoolExecutor) -> Iterator[Frame]:

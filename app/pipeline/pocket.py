@@ -2,12 +2,12 @@
 
 import cv2
 
-from app.arrays import Array
 from app.media.frame import Frame
 from app.media.sizes import Size, enlarge_crisply, resize, size_of
+from app.models.pocket.baked import all_looks
 from app.models.pocket.prompts import looks_in
 from app.pipeline.controls import DEFAULT_PROMPT, Controls
-from app.pipeline.easel import Easel, working_size
+from app.pipeline.easel import Easel, Mix, mix_of, working_size
 from app.pipeline.levels import Levels
 from app.pipeline.stabiliser import Stabiliser
 from app.pipeline.stylizer import Stylizer
@@ -52,10 +52,11 @@ class PocketStylizer(Stylizer):
         self._stabiliser.reset()
         self._source_stabiliser.reset()
 
-    def _mix(self, controls: Controls) -> Array:
+    def _mix(self, controls: Controls) -> Mix:
         """A prompt that names no look keeps the looks before it, so typing never flashes."""
         self._first = looks_in(controls.prompt) or self._first
         has_second = controls.second_prompt.strip()
         self._second = (looks_in(controls.second_prompt) or self._second) if has_second else ()
-        first, second = self._easel.mix(self._first), self._easel.mix(self._second or self._first)
-        return first + controls.blend * (second - first)
+        there = {look.name for look in all_looks()}  # a baked one may have been removed
+        first, second = (tuple(filter(there.__contains__, x)) for x in (self._first, self._second))
+        return mix_of(first or looks_in(DEFAULT_PROMPT), second, controls.blend * bool(second))

@@ -1,7 +1,7 @@
 """What every model looks like from outside."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 
@@ -75,3 +75,12 @@ class Stylizer(ABC):
                 f"A frame is {size_of(pixels)}. The limit is {LONGEST_SIDE} pixels a side."
             )
         return np.ascontiguousarray(fill(pixels, self.size) if self.size else pixels)
+
+
+def painted_through(
+    stylizer: Stylizer, frames: Iterable[Frame], controls: Controls
+) -> Iterator[Frame]:
+    """A whole stream, to its end."""
+    for frame in frames:
+        yield from stylizer.push(frame, controls)
+    yield from stylizer.flush()

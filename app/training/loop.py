@@ -1,84 +1,152 @@
-"""Teaches Pocket to paint as the painters do."""
+"""The one training loop."""
 
+import math
 from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
+from statistics import fmean
+from typing import Any
 
 import torch
-import torch.nn.functional as F
-from torch import Tensor
+from accelerate import Accelerator
+from filelock import FileLock, Timeout
+from torch import nn
 
-from app.files import replacing
-from app.models.pocket.network import Pocket
-from app.training.lessons import SIDE, Lessons
-from app.training.soap import Soap
+from app.errors import UserError
+from app.files import cannot_write
+from app.media.pictures import save_picture
+from app.training import config as configs
+from app.training.journal import Journal
+from app.training.recipe import Batch, Progress, Recipe, Report
 
-BATCH = 6
-PURE_LOOKS = 3  # each scene is painted in this many looks, and in one mixture
-RATE = 2.5e-3
-WARM_UP = 100
-CHECKPOINT_EVERY = 500
-
-
-def train(
-    network: Pocket, lessons: Lessons, steps: int, checkpoint: Path, *, fuse: bool = False
-) -> Iterator[tuple[int, float]]:
-    """Yield (step, loss). Carries on from `checkpoint`, if there is one, as if never stopped.
-
-    `fuse` compiles the heads, which halves a step's time and needs a C++ compiler.
-    """
-    optimiser = Soap(network.parameters())
-    if checkpoint.exists():
-        weights, optimiser.state = torch.load(checkpoint, weights_only=True)
-        network.load_state_dict(weights)
-    measure = torch.compile(head_loss) if fuse else head_loss
-    looks = lessons.paintings.shape[1]
-    for step in range(optimiser.state["steps"] + 1, steps + 1):
-        dice = torch.Generator().manual_seed(step)
-        batch = lessons.batch(torch.randint(len(lessons.pixels), (BATCH,), generator=dice))
-        features = network.read(batch.pixels)
-        # The heads share one trunk pass, but run one at a time to stay in the CPU's cache.
-        shared = features.detach().contiguous().requires_grad_()
-        total = 0.0
-        for chosen, shares in _mixtures(looks, dice):
-            mix = torch.zeros(BATCH, looks).scatter(1, chosen, shares)
-            paintings = batch.paintings[torch.arange(BATCH)[:, None], chosen]
-            target = (shares[:, None] / 255 @ paintings.flatten(2).float()).view_as(paintings[:, 0])
-            loss = measure(network, shared, mix, batch.sheets, batch.anchors, target)
-            loss.backward()
-            total += loss.item() / (PURE_LOOKS + 1)
-        features.backward(shared.grad)
-        optimiser.step(RATE * min(step / WARM_UP, 1.005 - step / steps))
-        if step % CHECKPOINT_EVERY == 0 or step == steps:
-            with replacing(checkpoint) as draft:
-                torch.save((network.state_dict(), optimiser.state), draft)
-        yield step, total
+TYPES = {"no": torch.float32, "fp16": torch.float16, "bf16": torch.bfloat16}
 
 
-def head_loss(
-    network: Pocket, features: Tensor, mix: Tensor, sheets: Tensor, anchors: Tensor, target: Tensor
-) -> Tensor:
-    """L1 on the pixels and on their slopes. The slopes keep lines sharp and fills flat."""
-    error = network.paint(features, mix, sheets, anchors) - target
-    # Past black or white the painter's picture was clipped, and Pocket's will be.
-    error = torch.where(
-        ((target > 0.999) & (error > 0)) | ((target < 0.001) & (error < 0)), 0, error
+def train(config: configs.Config, report: Report) -> Path | None:
+    """Carries on from any checkpoint, as if never stopped. The first rank gets the result."""
+    accelerator = Accelerator(
+        cpu=config.device == "cpu" or not torch.cuda.is_available(),
+        mixed_precision=_precision(config),
+        gradient_accumulation_steps=config.accumulate,
     )
-    error = error.view(-1, 2, 2, SIDE // 2, SIDE // 2)
-    (upper, lower), (left, right) = error.unbind(1), error.unbind(2)
-    slopes = (
-        F.l1_loss(upper, lower)
-        + F.l1_loss(left, right)
-        + F.l1_loss(lower[:, :, :-1], upper[:, :, 1:])
-        + F.l1_loss(right[..., :-1], left[..., 1:])
-    )
-    return error.abs().mean() + 0.5 * slopes
+    is_first = accelerator.is_main_process
+    try:
+        config.output.mkdir(parents=True, exist_ok=True)
+        with FileLock(config.output / "lock", timeout=0) if is_first else nullcontext():
+            saved = Trainer(config, accelerator, report if is_first else lambda _: None).run()
+    except Timeout as error:
+        raise UserError(f"Another run is training in {config.output}.") from error
+    except OSError as error:
+        raise cannot_write(Path(error.filename or config.output), error) from error
+    accelerator.end_training()
+    return saved
 
 
-def _mixtures(looks: int, dice: torch.Generator) -> Iterator[tuple[Tensor, Tensor]]:
-    """For each head: which looks each scene mixes [BATCH, n], and their shares."""
-    order = torch.rand(BATCH, looks, generator=dice).argsort(1)
-    for index in range(PURE_LOOKS):
-        yield order[:, index, None], torch.ones(BATCH, 1)
-    shares = torch.rand(BATCH, 4, generator=dice)
-    shares[:, 2:] *= torch.rand(BATCH, 2, generator=dice) < 0.2
-    yield order[:, -4:], shares / shares.sum(1, keepdim=True)
+def _precision(config: configs.Config) -> str:
+    if config.precision != "auto":
+        return config.precision
+    if config.device == "cpu" or not torch.cuda.is_available():
+        return "no"
+    return "bf16" if torch.cuda.is_bf16_supported(including_emulation=False) else "fp16"
+
+
+def _recipe_for(config: configs.Config) -> Recipe:
+    if isinstance(config, configs.Diffusion):
+        from app.training.diffusion.recipes import diffusion_recipe
+
+        return diffusion_recipe(config)
+    from app.training.pocket.built_in import BuiltInRecipe
+    from app.training.pocket.look import LookRecipe
+
+    if isinstance(config, configs.BakedLook):
+        return LookRecipe(config)
+    assert isinstance(config, configs.BuiltIn)
+    return BuiltInRecipe(config)
+
+
+class Trainer:
+    def __init__(self, config: configs.Config, accelerator: Any, report: Report) -> None:
+        self._config, self._accelerator, self._report = config, accelerator, report
+        self._journal = Journal(config)
+        self._recipe = _recipe_for(config)
+        with accelerator.local_main_process_first():  # the others find its cache
+            self._recipe.prepare(accelerator.device, report)
+        torch.manual_seed(config.seed)
+        self._bare: nn.Module = self._recipe.load(TYPES[accelerator.mixed_precision])
+        self._learning = {k: p for k, p in self._bare.named_parameters() if p.requires_grad}
+        optimiser = self._recipe.optimiser(list(self._learning.values()))
+        self._model, self._optimiser = accelerator.prepare(self._bare, optimiser)
+        self._stateful = {"optimiser": self._optimiser, "scaler": accelerator.scaler}
+        self._journal.restore(self._learning, self._stateful)
+
+    def run(self) -> Path | None:
+        config, journal, is_first = self._config, self._journal, self._accelerator.is_main_process
+        if is_first and not journal.losses:
+            journal.held_out[0] = self._held_out_loss()
+        for step in range(len(journal.losses) + 1, config.steps + 1):
+            journal.losses.append(self._step(step))
+            self._report(Progress("Training", step, config.steps, fmean(journal.losses[-20:])))
+            if is_first and step % config.validate_every == 0 and step < config.steps:
+                self._validate()
+            if is_first and (step % config.checkpoint_every == 0 or step == config.steps):
+                journal.checkpoint(self._learning, self._stateful)
+        if not is_first:
+            return None
+        self._recipe.finish(saved := self._validate())
+        return saved
+
+    def _step(self, step: int) -> float:
+        accelerator, batch, losses = self._accelerator, self._config.batch, []
+        for group in self._optimiser.param_groups:
+            group["lr"] = self._recipe.rate(step)
+        for turn in range(self._config.accumulate):
+            first = (turn * accelerator.num_processes + accelerator.process_index) * batch
+            with accelerator.accumulate(self._model):
+                loss = self._model(
+                    self._moved(self._recipe.batch(step, range(first, first + batch)))
+                )
+                accelerator.backward(loss)
+                losses.append(loss.detach())
+                if accelerator.sync_gradients:
+                    mean = self._finite(
+                        accelerator.reduce(torch.stack(losses).mean(), "mean"), step
+                    )
+                    if largest := self._recipe.largest_gradient:
+                        accelerator.clip_grad_norm_(self._learning.values(), largest)
+                self._optimiser.step()
+                self._optimiser.zero_grad()
+        return mean
+
+    def _finite(self, loss: torch.Tensor, step: int) -> float:
+        if not math.isfinite(loss):
+            raise UserError(
+                f"The loss is not finite at step {step}. The last checkpoint is kept: "
+                "lower the rate, or choose another precision."
+            )
+        return float(loss)
+
+    def _moved(self, batch: Batch) -> Batch:
+        return {name: x.to(self._accelerator.device) for name, x in batch.items()}
+
+    @torch.no_grad()
+    def _held_out_loss(self) -> float | None:
+        losses = [float(self._bare(self._moved(batch))) for batch in self._recipe.held_out()]
+        return fmean(losses) if losses else None
+
+    def _validate(self) -> Path:
+        step, saved = len(self._journal.losses), self._recipe.save()
+        self._journal.held_out[step] = self._held_out_loss()
+        self._journal.write_curve()
+        (folder := self._config.output / "validation").mkdir(exist_ok=True)
+        with self._offloaded():
+            save_picture(self._recipe.validate(saved), picture := folder / f"{step:06}.jpg")
+        self._report(Progress("Training", step, self._config.steps, picture=picture))
+        return saved
+
+    @contextmanager
+    def _offloaded(self) -> Iterator[None]:
+        """Validation loads the model as the app does, and a GPU may have no room for both."""
+        if isinstance(self._config, configs.Diffusion) and self._config.offload:
+            self._bare.to("cpu")
+        yield
+        self._bare.to(self._accelerator.device)

@@ -11,7 +11,7 @@ from app.models.pocket.looks import LOOKS
 from app.models.pocket.network import Pocket
 from app.pipeline.easel import Easel
 from app.training import lessons, loop
-from app.training.painters import PAINTERS, paint_all
+from app.training.pocket.painters import PAINTERS, paint_all
 from tests.pictures import distance, scene
 
 

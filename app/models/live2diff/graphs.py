@@ -42,7 +42,7 @@ def unet_graph(unet: StreamingUNet, size: tuple[int, int], steps: int) -> Graph:
     inputs = {
         "sample": zeros(latents),
         "timesteps": zeros(steps, dtype=torch.float32),
-        "depth": zeros(latents),
+        "depth": zeros(steps, unet.conv_in.in_channels, *latents[2:]),
         "prompt": zeros(1, TOKENS, unet.prompt_width),
     }
     inputs |= {k: v.to(inputs["sample"].device) for k, v in slots_at(0, steps)._asdict().items()}

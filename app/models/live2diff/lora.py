@@ -12,6 +12,7 @@ import torch
 from torch import Tensor
 
 from app.errors import UserError
+from app.models.live2diff.control import LAYER
 from app.models.tensors import read_metadata, read_tensors
 
 ROLES = {
@@ -91,6 +92,7 @@ def _layers(path: Path) -> dict[tuple[str, str], dict[str, Tensor]]:
         is_text = "te" in prefix or layer.startswith(("text_model", "encoder.layers"))
         role = next(role for role in ROLES if match[role])
         layers["text_encoder" if is_text else "unet", layer][role] = tensor
+    strays = [key for key in strays if key != LAYER]  # see control.py
     # Some trainers pack textual inversions in as well. They act only on their own trigger words.
     if layers and (stray := next((s for s in strays if not s.startswith("bundle_emb.")), None)):
         raise UserError(f"{path.name} is in a format that is not supported: it holds {stray}.")

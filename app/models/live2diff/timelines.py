@@ -12,7 +12,7 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from app.models.live2diff.motion import HEADS, TemporalAttention
-from app.models.live2diff.window import Slots
+from app.models.live2diff.window import WARM_UP, Slots
 
 
 def split_heads(x: Tensor) -> Tensor:
@@ -42,6 +42,25 @@ class WarmUp:
         placed = layer.to_q(z + pe), k + layer.to_k(pe), v + layer.to_v(pe)
         q, k, v = (split_heads(x.transpose(0, 1)) for x in placed)
         return join_heads(F.scaled_dot_product_attention(q, k, v)).transpose(0, 1)
+
+
+@dataclass
+class Clips:
+    """For training. The batch is whole clips that fit the window, and no cache is needed.
+
+    Each frame sees what it would in a stream: all of the warm-up, and the frames up to itself.
+    """
+
+    frames: int
+
+    def __call__(self, layer: TemporalAttention, z: Tensor) -> Tensor:
+        placed = z.unflatten(0, (-1, self.frames)) + layer.pos_encoder.pe[0, : self.frames, None]
+        placed = placed.transpose(1, 2).flatten(0, 1)  # [clips x pixels, frames, channels]
+        q, k, v = (split_heads(to(placed)) for to in (layer.to_q, layer.to_k, layer.to_v))
+        order = torch.arange(self.frames, device=z.device)
+        visible = (order < WARM_UP) | (order <= order[:, None])
+        found = join_heads(F.scaled_dot_product_attention(q, k, v, visible))
+        return found.unflatten(0, (-1, z.shape[1])).transpose(1, 2).flatten(0, 1)
 
 
 @dataclass

@@ -8,7 +8,9 @@ import torch.nn.functional as F
 from diffusers import UNet2DConditionModel
 from torch import Tensor, nn
 
+from app.models.live2diff.control import Signal
 from app.models.live2diff.motion import HEADS, MotionModule, TemporalAttention, Timeline
+from app.models.live2diff.signals import CHANNELS
 from app.models.live2diff.window import WINDOW
 
 
@@ -46,6 +48,7 @@ class StreamingUNet(nn.Module):
         super().__init__()
         stock = UNet2DConditionModel.from_config(config)
         self.config = stock.config
+        self.signal: Signal | None = None
         self.time_proj, self.time_embedding = stock.time_proj, stock.time_embedding
         self.conv_in, self.flow_conv_in = stock.conv_in, DepthEncoder(stock.conv_in.out_channels)
         self.down_blocks, self.mid_block = stock.down_blocks, stock.mid_block
@@ -63,6 +66,13 @@ class StreamingUNet(nn.Module):
         for reader, share in zip(self._readers, pairwise(edges), strict=True):
             reader.set_processor(PromptReader(*share))
         self.prompt_width = edges[-1]
+
+    def widen(self, signal: Signal | None) -> None:
+        """Gives the input layer columns of zeros for a signal, or takes them away."""
+        plain = self.conv_in.weight.detach()[:, :4]
+        weight = F.pad(plain, (0, 0, 0, 0, 0, CHANNELS if signal else 0))
+        self.conv_in.weight = nn.Parameter(weight, requires_grad=False)
+        self.signal, self.conv_in.in_channels = signal, weight.shape[1]
 
     def project(self, embedding: Tensor) -> Tensor:
         """[1, tokens, text width] -> the keys and values of every cross-attention, side by side."""
@@ -87,7 +97,10 @@ class StreamingUNet(nn.Module):
     def forward(
         self, sample: Tensor, timesteps: Tensor, depth: Tensor, prompt: Tensor, timeline: Timeline
     ) -> Tensor:
-        """Latents and depth latents [B, 4, h, w], timesteps [B], a projected prompt -> noise."""
+        """Latents and depth latents [B, 4, h, w], timesteps [B], a projected prompt -> noise.
+
+        The channels of any signal follow those of the depth.
+        """
         time = self.time_embedding(self.time_proj(timesteps).to(sample.dtype))
 
         def layer(block: Any, index: int, x: Tensor) -> Tensor:
@@ -96,6 +109,8 @@ class StreamingUNet(nn.Module):
                 x = block.attentions[index](x, prompt, return_dict=False)[0]
             return block.motion_modules[index](x, timeline)
 
+        if self.signal:
+            sample, depth = torch.cat([sample, depth[:, 4:]], 1), depth[:, :4]
         x = self.conv_in(sample) + self.flow_conv_in(depth)
         skips = [x]
         for block in self.down_blocks:

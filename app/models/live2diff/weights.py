@@ -9,6 +9,7 @@ from app.errors import UserError
 from app.models.live2diff import keys
 from app.models.live2diff.checkpoint import check_finite, read_checkpoint
 from app.models.live2diff.codecs import StandardisedConv
+from app.models.live2diff.control import LAYER, Signal, control_in
 from app.models.live2diff.lora import Change, read_lora
 from app.models.live2diff.motion import sinusoids
 from app.models.live2diff.networks import Networks
@@ -19,6 +20,7 @@ from app.models.tensors import read_tensors
 
 Tensors = dict[str, Tensor]
 Changes = dict[str, list[tuple[float, Change]]]
+Control = tuple[Signal, Tensor] | None
 # For each component: the network that it fills, and how its keys are brought to that one's.
 FILLS: dict[str, tuple[str, Callable[[Tensors], Tensors]]] = {
     "unet": ("unet", dict),
@@ -39,21 +41,30 @@ class Weights:
     gives one picture whatever came before it.
     """
 
-    def __init__(self, spec: Spec, networks: Networks, device: torch.device, style: Style) -> None:
+    def __init__(
+        self,
+        spec: Spec,
+        networks: Networks,
+        device: torch.device,
+        style: Style,
+        *,
+        lcm: bool = True,
+    ) -> None:
         """Allocates the networks on `device`, but not before every file has been checked."""
-        self._spec, self._networks, self.style = spec, networks, Style()
+        self._spec, self._networks, self._lcm, self.style = spec, networks, lcm, Style()
         self._shapes = {key: tensor.shape for key, tensor in self._targets().items()}
-        sources, changes = self._read(style)
+        sources, changes, control = self._read(style)
         networks.allocate(device)
-        self._write(self._shapes, sources, changes)
+        self._write(self._shapes, sources, changes, control)
         self.style, self._changed = style, set(changes)
 
-    def restyle(self, style: Style, once_accepted: Callable[[], None]) -> None:
-        sources, changes = self._read(style)
-        once_accepted()
-        same_base = style.checkpoint == self.style.checkpoint
-        stylable = (key for key in self._shapes if not key.startswith("depth."))
-        self._write({*changes, *self._changed} if same_base else stylable, sources, changes)
+    def restyle(self, style: Style, once_accepted: Callable[[Signal | None], None]) -> None:
+        sources, changes, control = self._read(style)
+        once_accepted(control[0] if control else None)
+        which = {*changes, *self._changed}
+        if style.checkpoint != self.style.checkpoint:
+            which = {key for key in self._shapes if not key.startswith("depth.")}
+        self._write(which, sources, changes, control)
         self.style, self._changed = style, set(changes)
 
     def _targets(self) -> Tensors:
@@ -64,8 +75,16 @@ class Weights:
         }
 
     @torch.no_grad()
-    def _write(self, which: Iterable[str], sources: Tensors, changes: Changes) -> None:
+    def _write(
+        self, which: Iterable[str], sources: Tensors, changes: Changes, control: Control
+    ) -> None:
+        signal, columns = control or (None, None)
+        if signal != self._networks.unet.signal:
+            self._networks.unet.widen(signal)
         targets = self._targets()
+        if columns is not None:
+            targets[LAYER], new = targets[LAYER].tensor_split([self._shapes[LAYER][1]], 1)
+            new.copy_(columns)
         for key in which:
             target, value = targets[key], sources[key]
             for scale, change in changes.get(key, ()):
@@ -73,11 +92,12 @@ class Weights:
                 value = value.to(target.device).float() + scale * delta
             target.copy_(value)
 
-    def _read(self, style: Style) -> tuple[Tensors, Changes]:
+    def _read(self, style: Style) -> tuple[Tensors, Changes, Control]:
         if self._spec.seeded:
-            return Seeded(self._shapes), {}
+            return Seeded(self._shapes), {}, None
         sources, changes = self._base(), Changes()
-        merges = [(read_lora(self._spec.files("lcm_lora")[0], self._shapes), 1.0, False)]
+        lcm = self._spec.files("lcm_lora") if self._lcm else []
+        merges = [(read_lora(path, self._shapes), 1.0, False) for path in lcm]
         try:
             if style.checkpoint:
                 vae = self._networks.vae.config if self._spec.autoencoder == "vae" else None
@@ -87,6 +107,7 @@ class Weights:
                     check_finite(style.checkpoint, own)
             for lora in style.loras:
                 merges.append((read_lora(lora.path, self._shapes), lora.weight, style.ignore_alpha))
+            control = control_in(style, self._shapes[LAYER])
         except UserError as error:
             raise StyleError(str(error)) from error
         for read, weight, unscaled in merges:
@@ -94,7 +115,7 @@ class Weights:
                 changes.setdefault(key, []).append(
                     (weight * (1 if unscaled else change.scale), change)
                 )
-        return sources, changes
+        return sources, changes, control
 
     def _base(self) -> Tensors:
         shapes = self._shapes

@@ -1,6 +1,7 @@
 """Pocket's looks, and the words that call them up."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 
 @dataclass(frozen=True)
@@ -10,6 +11,10 @@ class Look:
     words: tuple[str, ...]
     hints: tuple[str, ...] = ()
     """Words that count only when no look is named: "watercolour painting" is not half oil."""
+    file: Path | None = None
+    """Set for a baked look."""
+    stamp: int = 0
+    """Changes when that is baked again."""
 
 
 def _look(name: str, description: str, words: str, hints: str) -> Look:

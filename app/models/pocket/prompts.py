@@ -1,36 +1,32 @@
 """Reads a prompt as a mixture of looks."""
 
-import re
-import unicodedata
 from collections.abc import Iterator
 from functools import lru_cache
 
-from app.models.pocket.looks import LOOKS
+from app.models.pocket.baked import all_looks
+from app.models.pocket.looks import Look
+from app.models.pocket.wording import LONGEST_PHRASE, key_of, words_in
 
-LONGEST_PHRASE = 3
 NEGATIONS = {"no", "not", "non", "without"}
 NOT_TYPOS = {"cosmic", "conic", "mango", "manna", "swill", "carton", "money", "scotch"}
 
 
-def _words(text: str) -> list[str]:
-    letters = unicodedata.normalize("NFKD", text.casefold())
-    return re.findall(r"[^\W\d_]+", "".join(c for c in letters if not unicodedata.combining(c)))
-
-
-# Phrases are matched without their spaces, so "water colour" and "vangogh" both work.
-_NAMES = {"".join(_words(phrase)): look.name for look in LOOKS for phrase in look.words}
-_HINTS = {"".join(_words(phrase)): look.name for look in LOOKS for phrase in look.hints}
+def looks_in(prompt: str) -> tuple[str, ...]:
+    """The looks that the prompt names, in order. They mix in equal parts."""
+    return _looks_in(prompt, all_looks())
 
 
 @lru_cache(maxsize=256)
-def looks_in(prompt: str) -> tuple[str, ...]:
-    """The looks that the prompt names, in order. They mix in equal parts."""
-    words = _words(prompt)
-    return tuple(dict.fromkeys(list(_find(words, _NAMES)) or _find(words, _HINTS)))
+def _looks_in(prompt: str, looks: tuple[Look, ...]) -> tuple[str, ...]:
+    names = {key_of(phrase): look.name for look in looks for phrase in look.words}
+    names |= {key_of(look.name): look.name for look in looks}  # before another's synonym
+    hints = {key_of(phrase): look.name for look in looks for phrase in look.hints}
+    words = words_in(prompt)
+    return tuple(dict.fromkeys(list(_find(words, names, True)) or _find(words, hints, False)))
 
 
 def known_looks() -> str:
-    return ", ".join(look.name for look in LOOKS)
+    return ", ".join(look.name for look in all_looks())
 
 
 def unknown_prompt(prompt: str) -> str:
@@ -38,22 +34,22 @@ def unknown_prompt(prompt: str) -> str:
     return f'Pocket finds no look in "{shown}". It knows {known_looks()}.'
 
 
-def _find(words: list[str], phrases: dict[str, str]) -> Iterator[str]:
+def _find(words: list[str], phrases: dict[str, str], typos: bool) -> Iterator[str]:
     at = 0
     while at < len(words):
-        length, look = _match(words[at : at + LONGEST_PHRASE], phrases)
+        length, look = _match(words[at : at + LONGEST_PHRASE], phrases, typos)
         if look and not NEGATIONS.intersection(words[max(at - 1, 0) : at]):
             yield look
         at += length
 
 
-def _match(words: list[str], phrases: dict[str, str]) -> tuple[int, str | None]:
+def _match(words: list[str], phrases: dict[str, str], typos: bool) -> tuple[int, str | None]:
     """The longest phrase that these words begin with: how many words it takes, and its look."""
     for length in range(len(words), 0, -1):
         text = "".join(words[:length])
         if look := phrases.get(text) or phrases.get(text.removesuffix("s")):
             return length, look
-        if phrases is _NAMES and text not in NOT_TYPOS and (length == 1 or len(text) > 7):
+        if typos and text not in NOT_TYPOS and (length == 1 or len(text) > 7):
             for phrase, look in phrases.items():
                 if _is_typo(text, phrase):
                     return length, look

@@ -9,6 +9,7 @@ import torch
 
 from app import folders
 from app.media.sizes import Size
+from app.models.live2diff.control import control_in
 from app.models.live2diff.graphs import all_graphs
 from app.models.live2diff.networks import Networks, build_networks
 from app.models.live2diff.spec import Spec
@@ -51,7 +52,10 @@ class Blueprint:
         return Build(store(), keys or self.keys(graphs), self, largest)
 
     def bare_graphs(self) -> list[Graph]:
-        return self.graphs(build_networks(self.spec, self._device()), self.canvas, self.steps)
+        networks = build_networks(self.spec, self._device())
+        if control := control_in(self.style, networks.unet.conv_in.weight.shape):
+            networks.unet.widen(control[0])
+        return self.graphs(networks, self.canvas, self.steps)
 
     def _device(self) -> torch.device:
         return torch.device("cuda" if self.target.backend == "tensorrt" else "cpu")

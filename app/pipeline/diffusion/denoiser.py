@@ -47,7 +47,8 @@ class Denoiser:
             clean = schedule.remove_noise(noisy, self._unet.warm_up(row, noisy, timesteps, depths))
         self._call, self._noise = 0, noise
         # The frames between steps wait clean, with their noise apart, for the timesteps may move.
-        self._waiting = self._renoise = self._depths = torch.zeros_like(clean[: self.steps - 1])
+        self._waiting = self._renoise = torch.zeros_like(clean[: self.steps - 1])
+        self._depths = torch.zeros_like(depths[: self.steps - 1])
         return clean
 
     def step(self, latent: Tensor, depth: Tensor) -> Tensor:

@@ -2,9 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import ClassVar
 
 from app.media.sizes import Size
+from app.models.live2diff.control import Signal
 from app.models.live2diff.networks import Networks
 from app.models.live2diff.spec import Spec
 from app.models.live2diff.style import Style
@@ -50,7 +52,7 @@ class Rig:
         return self.stream
 
     def restyle(self, style: Style) -> None:
-        self.weights.restyle(style, lambda: self._accept(style))
+        self.weights.restyle(style, partial(self._accept, style))
 
     def fall_back(self, why: str) -> bool:
         """True if this may have been an engine's fault, and torch has now taken over."""
@@ -74,7 +76,9 @@ class Rig:
         assert self.target
         return Blueprint(self.spec, self.weights.style, canvas, self.fit.steps, self.target)
 
-    def _accept(self, style: Style) -> None:
+    def _accept(self, style: Style, signal: Signal | None) -> None:
         """The engines go first, so that the weights are merged on the GPU."""
-        if self.accelerator:
+        if signal != self.networks.unet.signal:
+            self.close()  # the UNet's inputs change
+        elif self.accelerator:
             self.accelerator.restyle(style)

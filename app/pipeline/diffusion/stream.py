@@ -21,6 +21,7 @@ class Stream:
     def __init__(
         self, networks: Networks, size: Size, steps: int, lane: Lane, *, compile: bool = False
     ) -> None:
+        self._signal = networks.unet.signal
         self._open(all_graphs(networks, size, steps), size, lane, compile)
         self.denoiser = Denoiser(Predictor(networks.unet, self.engines))
 
@@ -46,12 +47,21 @@ class Stream:
     def warm_up(self, images: list[Tensor], noise: Noise) -> list[Tensor]:
         encoded = map(self._encode, images, self._depth.warm_up(images))
         latents, depths = map(torch.cat, zip(*encoded, strict=True))
+        depths = self._with_signal(depths, images, warm_up=True)
         return [self._decode(x) for x in self.denoiser.warm_up(latents, depths, noise).split(1)]
 
     def step(self, image: Tensor, controls: Controls, cut: bool = False) -> Tensor:
         """`cut` says that this frame begins a new shot."""
         depth = self._depth.step(image, every=controls.depth_every, smooth=controls.smooth_depth)
-        return self._decode(self.denoiser.step(*self._encode(image, depth)))
+        latent, depth = self._encode(image, depth)
+        return self._decode(self.denoiser.step(latent, self._with_signal(depth, [image])))
+
+    def _with_signal(
+        self, depths: Tensor, images: list[Tensor], *, warm_up: bool = False
+    ) -> Tensor:
+        if not self._signal:
+            return depths
+        return torch.cat([depths, self._signal.channels(torch.cat(images), warm_up=warm_up)], 1)
 
     def _encode(self, image: Tensor, depth: Tensor) -> tuple[Tensor, Tensor]:
         latents = self.engines["encoder"](images=torch.cat([image, depth]))["latents"]

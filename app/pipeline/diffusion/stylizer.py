@@ -69,6 +69,9 @@ class Live2DiffStylizer(Stylizer):
         self._prompter.forget()
         with self.rig.lane.entered():
             self.rig.restyle(style)
+            if self.rig.stream is None and self._recent:  # the next frame warms up a new one
+                self._warm = False
+                self.rig.stream_for(self._framing.canvas, self.report)
         self._steering = None
 
     def close(self) -> None:

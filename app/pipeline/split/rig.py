@@ -10,6 +10,7 @@ from typing import Any, ClassVar
 import torch
 
 from app.media.sizes import Size
+from app.models.live2diff.control import Signal
 from app.models.live2diff.schedule import timesteps_for
 from app.models.live2diff.style import Style
 from app.models.live2diff.text import TOKENS
@@ -79,10 +80,10 @@ class SplitRig(Rig):
                 self.stream_for(stream.size, report)
                 stream.step(stream.blank, *arguments)
 
-    def _accept(self, style: Style) -> None:
+    def _accept(self, style: Style, signal: Signal | None) -> None:
         self.team.line.say("slow")
         self.team.order("restyle", style)
-        super()._accept(style)
+        super()._accept(style, signal)
 
     def _layouts(self, canvas: Size) -> list[Layout]:
         setup = self.setup

@@ -23,7 +23,7 @@ class SplitStream(Stream):
         self, networks: Networks, share: Share, lane: Lane, team: Team, *, compile: bool = False
     ) -> None:
         self.share, self._team, canvas = share, team, Size(*share.layout.canvas)
-        self._has_run = False
+        self._signal, self._has_run = networks.unet.signal, False
         self.is_broken = False
         """A step has failed half way, so the ranks no longer agree on where they are."""
         self._open(share(networks, canvas, share.layout.steps), canvas, lane, compile)
@@ -52,7 +52,7 @@ class SplitStream(Stream):
         shown = [self._show(image) for image in images]
         maps = self._depth.warm_up(shown) if "depth" in self.engines else shown
         own = [self._encode_own(*pair) for pair in zip(images, maps, strict=True)]
-        latents, depths = self._exchange(torch.cat(own))
+        latents, depths = self._exchange(torch.cat(own), shown, warm_up=True)
 
         def shared(like: Tensor) -> Tensor:  # one seed gives other noise on another make of card
             return self._team.all.broadcast(noise(like), LEADER)
@@ -64,13 +64,13 @@ class SplitStream(Stream):
         self._team.order("step", controls, cut)
         if cut:
             self._predictor.jolt()
-        depth = self._show(image)
+        depth = shown = self._show(image)
         if "depth" in self.engines:
             depth = self._depth.step(
                 depth, every=controls.depth_every, smooth=controls.smooth_depth
             )
         own, picture = self._encode_own(image, depth), self._picture(self._finished)
-        self._finished = self.denoiser.step(*self._exchange(own))
+        self._finished = self.denoiser.step(*self._exchange(own, [shown]))
         self.is_broken = False
         return picture
 
@@ -83,8 +83,11 @@ class SplitStream(Stream):
         found = self.engines["encoder"](images=image if self._team.rank == LEADER else depth)
         return found["latents"].to(torch.float32, copy=True)
 
-    def _exchange(self, own: Tensor) -> tuple[Tensor, Tensor]:
-        return self._team.all.broadcast(own, LEADER), self._team.all.broadcast(own, SURVEYOR)
+    def _exchange(
+        self, own: Tensor, images: list[Tensor], *, warm_up: bool = False
+    ) -> tuple[Tensor, Tensor]:
+        depths, link = self._with_signal(own, images, warm_up=warm_up), self._team.all
+        return link.broadcast(own, LEADER), link.broadcast(depths, SURVEYOR)
 
     def _picture(self, latent: Tensor) -> Tensor:
         return self._decode(latent) if self._team.rank == LEADER else self.blank

@@ -4,8 +4,8 @@ import numpy as np
 
 from app.arrays import Array
 from app.models.pocket.canvas import Canvas
-from app.training.painters.study import Study
-from app.training.painters.tools import grey, mix, ramp, rgb, saturate, terraces, with_tone
+from app.training.pocket.painters.study import Study
+from app.training.pocket.painters.tools import grey, mix, ramp, rgb, saturate, terraces, with_tone
 
 # Sumi black, Prussian blues, greens, vermilion, ochre, earths, greys and paper.
 BLOCK_INKS = np.stack([rgb(code) for code in (

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from app.arrays import Array, Pixels
-from app.training.painters.tools import blur, gradient_map, grey, mix, ramp, with_tone
+from app.training.pocket.painters.tools import blur, gradient_map, grey, mix, ramp, with_tone
 
 # Skin from deepest shadow to highlight. Painters lean towards its hues and keep the sitter's tone.
 COMPLEXION = ("140a08", "5c3624", "aa7454", "e8b898", "fff4e8")

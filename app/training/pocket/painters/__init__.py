@@ -6,8 +6,8 @@ import numpy as np
 
 from app.arrays import Array, Pixels
 from app.models.pocket.canvas import Canvas
-from app.training.painters import drawn, printed, wet
-from app.training.painters.study import Study
+from app.training.pocket.painters import drawn, printed, wet
+from app.training.pocket.painters.study import Study
 
 PAINTERS: dict[str, Callable[[Study, Canvas], Array]] = {
     "oil": wet.oil,

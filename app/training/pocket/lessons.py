@@ -1,24 +1,19 @@
 """Pocket's training set: scenes, each painted by every painter on a known canvas."""
 
 import os
-from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
 
-import cv2
 import numpy as np
 import torch
-from rich.progress import track
 from torch import Tensor
 
 from app.arrays import Array, Pixels
-from app.console import console
-from app.errors import UserError
 from app.models.pocket.canvas import make_canvas, to_blocks
-from app.training.painters import paint_all
-from app.training.scenes import compose, film
+from app.training.pocket.painters import paint_all
+from app.training.pocket.scenes import compose, film
+from app.training.recipe import Progress, Report
 
 SIDE = 160
 SCENES_PER_CANVAS = 40
@@ -42,14 +37,13 @@ class Lessons:
         )
 
 
-def prepare(folder: Path, canvases: int) -> Lessons:
+def prepare(photos: list[Pixels], canvases: int, report: Report) -> Lessons:
     """Paint SCENES_PER_CANVAS scenes on each of `canvases` canvases."""
-    photos = list(_photos(folder))
-    if not photos:
-        raise UserError(f"{folder} holds no JPEG or PNG pictures to learn from.")
+    done = []
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        sittings = pool.map(partial(_sitting, photos), range(canvases))
-        done = list(track(sittings, "Painting", total=canvases, console=console))
+        for sitting in pool.map(partial(_sitting, photos), range(canvases)):
+            done.append(sitting)
+            report(Progress("Painting", len(done), canvases))
     return Lessons(*(torch.from_numpy(np.concatenate(part)) for part in zip(*done, strict=True)))
 
 
@@ -64,12 +58,3 @@ def _sitting(photos: list[Pixels], seed: int) -> tuple[Array, Array, Array, Arra
     sheets, anchors = canvas.in_blocks()
     filmed = [film(scene, rng) for scene in scenes]
     return np.array(filmed), np.array(paintings), sheets[None], anchors[None]
-
-
-def _photos(folder: Path) -> Iterator[Pixels]:
-    for path in sorted(folder.glob("*")):
-        if path.suffix.lower() in {".jpg", ".jpeg", ".png"} and path.stat().st_size:
-            photo = cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_COLOR_RGB)
-            if photo is None:
-                raise UserError(f"{path} is not a picture that can be read.")
-            yield photo

@@ -4,8 +4,8 @@ import numpy as np
 
 from app.arrays import Array
 from app.models.pocket.canvas import Canvas
-from app.training.painters.study import Study
-from app.training.painters.tools import (
+from app.training.pocket.painters.study import Study
+from app.training.pocket.painters.tools import (
     blur,
     carry,
     gradient_map,

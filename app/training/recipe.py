@@ -1,0 +1,76 @@
+"""What the trainer needs of a model."""
+
+import hashlib
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+import torch
+from torch import Tensor, nn
+
+from app.arrays import Pixels
+
+Batch = dict[str, Tensor]
+
+
+@dataclass(frozen=True)
+class Progress:
+    stage: str
+    done: int
+    total: int
+    loss: float | None = None
+    picture: Path | None = None
+
+
+Report = Callable[[Progress], None]
+
+
+def dice_for(*numbers: int) -> torch.Generator:
+    """Chance depends on nothing but these, so neither resuming nor more devices can change it."""
+    digest = hashlib.sha256(repr(numbers).encode()).digest()
+    return torch.Generator().manual_seed(int.from_bytes(digest[:7]))
+
+
+def pick(count: int, dice: torch.Generator) -> int:
+    return int(torch.randint(count, (), generator=dice))
+
+
+class Recipe(ABC):
+    """The trainer calls `prepare`, then `load`, and then the rest."""
+
+    largest_gradient: float | None = None
+
+    @abstractmethod
+    def prepare(self, device: torch.device, report: Report) -> None:
+        """Read all the data, and make conditions and latents of it. A bad file is named here."""
+
+    @abstractmethod
+    def load(self, frozen_type: torch.dtype) -> nn.Module:
+        """The training step: a module from a batch to its mean loss. Only what learns has grads."""
+
+    @abstractmethod
+    def optimiser(self, weights: list[nn.Parameter]) -> torch.optim.Optimizer: ...
+
+    @abstractmethod
+    def rate(self, step: int) -> float:
+        """Steps count from 1."""
+
+    @abstractmethod
+    def batch(self, step: int, places: range) -> Batch:
+        """The examples at these places in the step's whole batch, collated."""
+
+    @abstractmethod
+    def held_out(self) -> Iterable[Batch]:
+        """The same every time."""
+
+    @abstractmethod
+    def save(self) -> Path:
+        """Write what the app loads."""
+
+    @abstractmethod
+    def validate(self, saved: Path) -> Pixels:
+        """A picture of what `saved` paints."""
+
+    def finish(self, saved: Path) -> None:  # noqa: B027
+        """After the last step."""
