@@ -1,4 +1,4 @@
-"""What Linux must have before Qt can open a window. Windows and macOS need nothing."""
+"""What the desktop must be asked for: system libraries on Linux, and no naps on macOS."""
 
 import ctypes
 import os
@@ -69,3 +69,13 @@ def _remedy(missing: dict[str, tuple[str, ...]]) -> str:
             names = dict.fromkeys(packages[column] for packages in missing.values())
             return f"Install them with:\n  sudo {command} {' '.join(names)}"
     return f"Install the packages that provide {', '.join(missing)}."
+
+
+def stay_awake() -> object:
+    """macOS slows an app whose windows are hidden, unless it holds this."""
+    if sys.platform != "darwin":
+        return None
+    from Foundation import NSActivityUserInitiated, NSProcessInfo
+
+    process = NSProcessInfo.processInfo()
+    return process.beginActivityWithOptions_reason_(NSActivityUserInitiated, "Painting")

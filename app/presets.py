@@ -1,8 +1,9 @@
 """A user's own presets: what to paint with, under a name, in a TOML file each."""
 
+import os
 import re
 from dataclasses import dataclass, replace
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Annotated, Self
 
 from pydantic import AfterValidator, Field, StringConstraints, ValidationInfo, model_validator
@@ -73,8 +74,8 @@ class Preset(Document):
         return replace(usual, **self.model_dump(include=set(vars(usual))))
 
     def setup(self, usual: Setup) -> Setup:
-        if self.model is None and not self.files():
-            return usual
+        if self.model in (None, "pocket") and not self.files():
+            return replace(usual, model=self.model or usual.model)
         return replace(usual, model=self.model or usual.model, style=self._style())
 
     def files(self) -> list[Path]:
@@ -104,7 +105,16 @@ class Preset(Document):
 def read_preset(path: Path) -> Preset:
     preset = read_document(path, Preset)
     preset.name = preset.name or path.stem[:LONGEST_NAME]
+    preset.checkpoint = preset.checkpoint and _found(preset.checkpoint, path.parent)
+    for lora in preset.loras:
+        lora.path = _found(lora.path, path.parent)
     return preset
+
+
+def _found(path: Path, folder: Path) -> Path:
+    """A preset from another computer may have come with its files beside it."""
+    beside = folder.absolute() / PureWindowsPath(path).name
+    return beside if not os.path.isfile(path) and os.path.isfile(beside) else path  # noqa: PTH113
 
 
 @dataclass(frozen=True)
@@ -161,9 +171,27 @@ class Presets:
         self._sort()
         return kept
 
+    def take_in(self, path: Path) -> Kept:
+        """A file from elsewhere. It never replaces a different preset of the same name."""
+        preset, apart = read_preset(path), {"name", "key"}
+        name, number, content = preset.name, 1, preset.model_dump(exclude=apart)
+        while (old := self.find(name)) and old.preset.model_dump(exclude=apart) != content:
+            name = f"{preset.name[: LONGEST_NAME - 4]} {(number := number + 1)}"
+        return old or self.keep(preset.model_copy(update={"name": name}))
+
+    def move(self, kept: Kept, key: int) -> None:
+        """Whichever had that key takes this one's."""
+        for each, new in ((self.on_key(key), kept.preset.key), (kept, key)):
+            if each:
+                each.preset.key = new
+                each.preset.write(each.path)
+        self._sort()
+
     def remove(self, kept: Kept) -> None:
+        """Its file stays in the folder, under another suffix."""
         try:
-            kept.path.unlink(missing_ok=True)
+            if kept.path.exists():
+                kept.path.rename(unused(kept.path.with_suffix(".removed")))
             kept.picture.unlink(missing_ok=True)
         except OSError as error:
             raise UserError(f"{error.filename} cannot be removed: {error.strerror}.") from error

@@ -8,10 +8,12 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, Field, ValidationError
 
+from app.air import Air
 from app.documents import unknown_key
 from app.errors import UserError
 from app.files import cannot_write, read_text, replacing, unused
 from app.models.live2diff.style import Lora, Style
+from app.pipeline.brush import Brush
 from app.pipeline.controls import LONGEST_PROMPT, Controls
 from app.pipeline.setup import Setup
 
@@ -53,6 +55,27 @@ class Settings(BaseModel):
     skip_still: bool = Controls.skip_still
     depth_every: int = Controls.depth_every
     smooth_depth: bool = Controls.smooth_depth
+    keep_up: bool = Controls.keep_up
+
+    brush: str = Brush.brush
+    brush_depth: Share = Brush.brush_depth
+    brush_softness: Share = Brush.brush_softness
+    depth_view: bool = Brush.depth_view
+
+    virtual_camera: bool = Air.virtual_camera
+    share: bool = Air.share
+    output_size: str = Air.output_size
+    output_window: bool = Air.output_window
+    full_screen: str = Air.full_screen
+    sound: str = Air.sound
+    fade: float = Air.fade
+    osc: bool = Air.osc
+    osc_port: int = Air.osc_port
+    osc_host: str = Air.osc_host
+    midi: bool = Air.midi
+    midi_map: dict[str, str] = {}
+    """For each MIDI control, such as "cc 1/7", the OSC name of what it moves."""
+    global_keys: bool = Air.global_keys
 
     def controls(self) -> Controls:
         return Controls(**self._for(Controls))
@@ -60,13 +83,19 @@ class Settings(BaseModel):
     def setup(self) -> Setup:
         return Setup(**self._for(Setup), style=Style(**self._for(Style)), live=True)
 
-    def holding(self, setup: Setup, controls: Controls, **others: Any) -> "Settings":
+    def depth_brush(self) -> Brush:
+        return Brush(**self._for(Brush))
+
+    def air(self) -> Air:
+        return Air(**self._for(Air))
+
+    def holding(self, setup: Setup, *parts: Controls | Brush | Air, **others: Any) -> "Settings":
         """A copy that remembers these."""
-        chosen = (
-            {name: getattr(setup, name) for name in self._for(Setup)}
-            | vars(setup.style)
-            | vars(controls)
-        )
+        chosen = {
+            name: getattr(part, name)
+            for part in (setup, setup.style, *parts)
+            for name in self._for(part)
+        }
         return self.model_copy(update=chosen | others)
 
     def _for(self, kind: Any) -> dict[str, Any]:
@@ -103,7 +132,7 @@ class SettingsFile:
                 continue
             try:
                 tried = Settings.model_validate(dict(settings) | {key: value})
-                tried.setup(), tried.controls()  # which check their own limits
+                tried.setup(), tried.controls(), tried.depth_brush(), tried.air()  # check limits
                 settings = tried
             except UserError as error:
                 faults.append(f'"{key}": {str(error).rstrip(".").lower()}')

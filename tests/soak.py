@@ -41,7 +41,7 @@ class Footage:
     cutting: bool = False
     name = address = "soak"
 
-    def pictures(self, stop):
+    def pictures(self, stop, hear):
         for count, pixels in enumerate(cycle(self.frames + self.frames[::-1])):
             if stop.wait(1 / 30):
                 return

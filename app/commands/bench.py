@@ -3,6 +3,8 @@
 import json
 from contextlib import closing
 from dataclasses import asdict, replace
+from itertools import islice
+from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Option
@@ -11,15 +13,17 @@ from app.commands import options
 from app.commands.activity import Activity
 from app.console import console
 from app.errors import UserError
-from app.media.sizes import Size
+from app.media.frame import Frame
+from app.media.sizes import Size, fill
 from app.pipeline.controls import Controls
 from app.pipeline.loading import load
 from app.pipeline.setup import QUALITIES, Setup
 
 LARGEST = Size(1920, 1080)  # past this the baselines need many gigabytes
+MOST_SCORED = 600  # frames, which are all held in memory
 
 
-@options.painting
+@options.expanded
 def bench(
     asked: options.Asked,
     frames: Annotated[
@@ -33,6 +37,11 @@ def bench(
     as_json: options.Json = False,
 ) -> None:
     """Time the painting of moving frames, beside a baseline in the same run."""
+    if (clip := asked.quality) and clip.strip().lower() not in ("auto", *QUALITIES):
+        found = _steadiness(Path(clip), replace(asked, quality=None), frames, random_weights)
+        lines = (f"{name.replace('_', ' '):26}{value}" for name, value in found.items())
+        print(json.dumps(found, indent=2) if as_json else "\n".join(lines))
+        return
     setup, controls = asked.setup(Setup(random_weights=random_weights)), asked.controls()
     if setup.size and setup.size.area > LARGEST.area:
         raise UserError(f"{setup.size} is too large to bench. The limit is the area of {LARGEST}.")
@@ -52,6 +61,28 @@ def bench(
         if as_json
         else "\n".join(map(_described, results))
     )
+
+
+def _steadiness(
+    clip: Path, asked: options.Asked, count: int | None, random_weights: bool
+) -> dict[str, Any]:
+    from app.media.reader import Reader
+
+    setup, controls = asked.setup(Setup(random_weights=random_weights)), asked.controls()
+    options.check_prompts(controls, setup)
+    if (count := count or 120) > MOST_SCORED:
+        raise UserError(f"That is too many frames to score. The limit is {MOST_SCORED}.")
+    with Reader(clip) as reader:
+        frames = [
+            Frame(fill(frame.pixels, setup.size or frame.size.at_most_hd()), frame.time)
+            for frame in islice(reader.frames(), count)
+        ]
+    from app.pipeline.steadiness import measure
+
+    with closing(load(setup)) as stylizer:
+        console.print(f"Painting {len(frames)} frames as a stream, and then each alone…")
+        about = {"model": stylizer.model, "size": str(frames[0].size), "frames": len(frames)}
+        return about | measure(stylizer, controls, frames)
 
 
 def _measure(setup: Setup, controls: Controls, frames: int | None, profile: bool) -> dict[str, Any]:

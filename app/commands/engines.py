@@ -22,7 +22,7 @@ engines = typer.Typer(help="Build, list or clear TensorRT engines.", no_args_is_
 
 
 @engines.command()
-@options.painting
+@options.expanded
 def build(
     asked: options.Asked,
     camera: Annotated[

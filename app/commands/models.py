@@ -18,6 +18,7 @@ from app.pipeline.setup import Setup
 
 models = typer.Typer(help="List, download or remove Live2Diff's weights.", no_args_is_help=True)
 Model = Annotated[str, Argument(metavar="live2diff|FOLDER")]
+Depth = Annotated[bool, Option("--depth", help="Only MiDaS, for the depth brush.")]
 FullVae = Annotated[bool, Option("--full-vae", help="With the full VAE in place of TAESD.")]
 
 
@@ -43,11 +44,11 @@ def list_models(model: Model = "live2diff", as_json: options.Json = False) -> No
 
 
 @models.command()
-def download(model: Model = "live2diff", full_vae: FullVae = False) -> None:
+def download(model: Model = "live2diff", full_vae: FullVae = False, depth: Depth = False) -> None:
     """Fetch what is missing. If it is stopped, it carries on from there the next time."""
     from app.models import download
 
-    spec = _spec(model, full_vae)
+    spec = _spec(model).only("depth") if depth else _spec(model, full_vae)
     if fetches := download.plan(spec.missing()):
         total, left = sum(f.size for f in fetches), sum(f.left for f in fetches)
         console.print(f"Downloading {in_bytes(left)} to {spec.cache}, under these licences:")
@@ -59,7 +60,7 @@ def download(model: Model = "live2diff", full_vae: FullVae = False) -> None:
             for arrived in run:
                 bar.advance(task, arrived)
     spec.check()
-    print(f"{spec.name} is ready.")
+    print(f"{'MiDaS' if depth else spec.name} is ready.")
 
 
 @models.command()

@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, fields, is_dataclass, replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -13,6 +13,7 @@ from app.media.sizes import parse_size
 from app.models.live2diff.style import Style, parse_lora
 from app.models.pocket.prompts import looks_in, unknown_prompt
 from app.parallel.layout import SPLITS
+from app.pipeline.brush import PARTS, Brush
 from app.pipeline.controls import Controls
 from app.pipeline.setup import BACKENDS, MODELS, QUALITIES, Setup
 from app.presets import find_preset
@@ -23,7 +24,7 @@ RandomWeights = Annotated[
 ]
 
 
-def _option(help: str, metavar: str | None = None) -> Any:
+def option(help: str, metavar: str | None = None) -> Any:
     return Option(help=help, metavar=metavar, show_default=False)
 
 
@@ -31,36 +32,45 @@ def _option(help: str, metavar: str | None = None) -> Any:
 class Asked:
     """None means that the option was not given."""
 
-    prompt: Annotated[str | None, _option('The look, such as "a watercolour sketch".')] = None
-    second_prompt: Annotated[str | None, _option("Another look to blend in.")] = None
-    preset: Annotated[str | None, _option("Start from a preset.", "NAME|FILE")] = None
-    blend: Annotated[float | None, _option("The share of the second prompt.", "0..1")] = None
-    strength: Annotated[float | None, _option("0 is the source picture.", "0..1")] = None
-    size: Annotated[str | None, _option("Trim and scale the picture to this.", "WxH")] = None
-    model: Annotated[str | None, _option("What paints.", "|".join([*MODELS, "FOLDER"]))] = None
-    backend: Annotated[str | None, _option("What runs it.", "|".join(BACKENDS))] = None
-    devices: Annotated[str | None, _option("Where Live2Diff runs.", "cuda:0,cuda:1|mps|cpu")] = None
-    split: Annotated[str | None, _option("How devices share it.", "|".join(SPLITS[:7]))] = None
-    overlap: Annotated[int | None, _option("Of row, col and alternate strips.", "PIXELS")] = None
-    split_depth: Annotated[bool | None, _option("Share MiDaS's transformer too.")] = None
-    steps: Annotated[int | None, _option("Denoising steps; 2 is usual.", "1..4")] = None
-    quality: Annotated[str | None, _option("Live2Diff's painting size.", "|".join(QUALITIES))] = (
-        None
-    )
-    memory: Annotated[float | None, _option("The most that Live2Diff may take.", "GB")] = None
-    fps_cap: Annotated[int | None, _option("Paint no faster than this, live.", "FPS")] = None
-    compile: Annotated[bool | None, _option("Try torch.compile. It takes minutes.")] = None
-    seed: Annotated[int | None, _option("The same seed gives the same noise.", "N")] = None
-    checkpoint: Annotated[Path | None, _option("A Stable Diffusion 1.5 checkpoint.", "FILE")] = None
-    lora: Annotated[list[str] | None, _option("A LoRA. Repeat for more.", "FILE[:WEIGHT]")] = None
-    ignore_alpha: Annotated[bool | None, _option("Scale LoRAs as the original does.")] = None
-    template: Annotated[str | None, _option("Words around the prompt, which is {}.")] = None
-    clip_skip: Annotated[int | None, _option("Text layers left out; 1 is usual.", "N")] = None
-    rewarm: Annotated[bool | None, _option("Warm up again after a change settles.")] = None
-    skip_still: Annotated[bool | None, _option("Do not repaint while nothing moves.")] = None
-    depth_every: Annotated[int | None, _option("Find depth every Nth frame.", "N")] = None
-    smooth_depth: Annotated[bool | None, _option("Steady the depth map's range.")] = None
-    full_vae: Annotated[bool | None, _option("Finer and much slower than TAESD.")] = None
+    prompt: Annotated[str | None, option('The look, such as "a watercolour sketch".')] = None
+    second_prompt: Annotated[str | None, option("Another look to blend in.")] = None
+    preset: Annotated[str | None, option("Start from a preset.", "NAME|FILE")] = None
+    blend: Annotated[float | None, option("The share of the second prompt.", "0..1")] = None
+    strength: Annotated[float | None, option("0 is the source picture.", "0..1")] = None
+    size: Annotated[str | None, option("Trim and scale the picture to this.", "WxH")] = None
+    model: Annotated[str | None, option("What paints.", "|".join([*MODELS, "FOLDER"]))] = None
+    backend: Annotated[str | None, option("What runs it.", "|".join(BACKENDS))] = None
+    devices: Annotated[str | None, option("Where Live2Diff runs.", "cuda:0,cuda:1|mps|cpu")] = None
+    split: Annotated[str | None, option("How devices share it.", "|".join(SPLITS[:7]))] = None
+    overlap: Annotated[int | None, option("Of row, col and alternate strips.", "PIXELS")] = None
+    split_depth: Annotated[bool | None, option("Share MiDaS's transformer too.")] = None
+    steps: Annotated[int | None, option("Denoising steps; 2 is usual.", "1..4")] = None
+    quality: Annotated[
+        str | None,
+        option(
+            "Live2Diff's painting size. In bench, a clip to measure steadiness on.",
+            "|".join(QUALITIES),
+        ),
+    ] = None
+    memory: Annotated[float | None, option("The most that Live2Diff may take.", "GB")] = None
+    fps_cap: Annotated[int | None, option("Paint no faster than this, live.", "FPS")] = None
+    keep_up: Annotated[bool | None, option("Live, paint smaller when it is slow.")] = None
+    brush: Annotated[str | None, option("What to paint, by depth.", "|".join(PARTS))] = None
+    brush_depth: Annotated[float | None, option("Where the person ends.", "0..1")] = None
+    brush_softness: Annotated[float | None, option("How soft that edge is.", "0..1")] = None
+    depth_view: Annotated[bool | None, option("Show the depth map.")] = None
+    compile: Annotated[bool | None, option("Try torch.compile. It takes minutes.")] = None
+    seed: Annotated[int | None, option("The same seed gives the same noise.", "N")] = None
+    checkpoint: Annotated[Path | None, option("A Stable Diffusion 1.5 checkpoint.", "FILE")] = None
+    lora: Annotated[list[str] | None, option("A LoRA. Repeat for more.", "FILE[:WEIGHT]")] = None
+    ignore_alpha: Annotated[bool | None, option("Scale LoRAs as the original does.")] = None
+    template: Annotated[str | None, option("Words around the prompt, which is {}.")] = None
+    clip_skip: Annotated[int | None, option("Text layers left out; 1 is usual.", "N")] = None
+    rewarm: Annotated[bool | None, option("Warm up again after a change settles.")] = None
+    skip_still: Annotated[bool | None, option("Do not repaint while nothing moves.")] = None
+    depth_every: Annotated[int | None, option("Find depth every Nth frame.", "N")] = None
+    smooth_depth: Annotated[bool | None, option("Steady the depth map's range.")] = None
+    full_vae: Annotated[bool | None, option("Finer and much slower than TAESD.")] = None
 
     def controls(self, usual: Controls | None = None) -> Controls:
         """A new prompt starts without the usual second one."""
@@ -87,20 +97,27 @@ class Asked:
             raise UserError("Checkpoints and LoRAs are for Live2Diff. Add --model live2diff.")
         return setup
 
+    def depth_brush(self, usual: Brush | None = None) -> Brush:
+        return replace(usual or Brush(), **self._given(Brush))
+
     def _given(self, kind: Any) -> dict[str, Any]:
         return given(**{field.name: getattr(self, field.name, None) for field in fields(kind)})
 
 
-def painting(command: Callable[..., None]) -> Callable[..., None]:
-    """Gives a command all of these options, which reach it as its argument `asked`."""
-    own = [p for p in inspect.signature(command).parameters.values() if p.name != "asked"]
-    shared = inspect.signature(Asked).parameters
+def expanded(command: Callable[..., None]) -> Callable[..., None]:
+    """Each argument that is a dataclass becomes an option for each of its fields."""
+    own = inspect.signature(command).parameters
+    groups: dict[str, Any] = {n: p.annotation for n, p in own.items() if is_dataclass(p.annotation)}
+    parameters = [parameter for name, parameter in own.items() if name not in groups]
+    parameters += [
+        p for kind in groups.values() for p in inspect.signature(kind).parameters.values()
+    ]
 
     def wrapper(**values: Any) -> None:
-        asked = Asked(**{name: values.pop(name) for name in shared})
-        command(asked=asked, **values)
+        for name, kind in groups.items():
+            values[name] = kind(**{field.name: values.pop(field.name) for field in fields(kind)})
+        command(**values)
 
-    parameters = [*own, *shared.values()]
     wrapper.__name__, wrapper.__doc__ = command.__name__, command.__doc__
     wrapper.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     vars(wrapper)["__signature__"] = inspect.Signature(parameters)

@@ -3,16 +3,14 @@
 import json
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 from typer import Argument, Option
 
 from app.console import console
 from app.documents import read_document
-
-if TYPE_CHECKING:
-    from app.training import recipe
+from app.training import progress
 
 
 def train(
@@ -39,10 +37,14 @@ class _Shown:
     def __init__(self, bar: Progress) -> None:
         self._bar, self._task, self._loss = bar, bar.add_task("Loading", total=None), ""
 
-    def __call__(self, now: "recipe.Progress") -> None:
+    def __call__(self, now: progress.Progress) -> None:
         self._loss = self._loss if now.loss is None else f", loss {now.loss:.4f}"
         title = now.stage + self._loss
         self._bar.update(self._task, description=title, completed=now.done, total=now.total)
+        if now.stage == "Resuming":
+            console.print(
+                f"Carrying on from step {now.done}. To start again, choose another output."
+            )
         if now.picture:
             console.print(f"Step {now.done} of {now.total}{self._loss}: {now.picture}")
 

@@ -9,6 +9,7 @@ from typer import Option
 
 from app import folders
 from app.commands import options
+from app.commands.air_options import AskedAir
 from app.desktop import check_desktop
 from app.errors import UserError
 from app.files import check_writable
@@ -18,10 +19,11 @@ from app.media.sources import parse_source
 LONGEST_DURATION = 7 * 24 * 3600
 
 
-@options.painting
+@options.expanded
 def window(
     context: typer.Context,
     asked: options.Asked,
+    asked_air: AskedAir,
     source: Annotated[
         str | None, Option(metavar="camera:N|camera:NAME|FILE|demo", help="What to paint.")
     ] = None,
@@ -46,6 +48,8 @@ def window(
     file = SettingsFile(folders.settings_file())
     settings = file.load()
     setup, controls = asked.setup(settings.setup()), asked.controls(settings.controls())
+    brush = asked.depth_brush(settings.depth_brush())
+    air = asked_air.air(settings.air() if duration is None else settings.air().switched_off())
     if asked.model:
         setup.spec()  # refuses one that is not there
     if setup.model != settings.model and not asked.preset:  # each model has its own strength
@@ -61,7 +65,8 @@ def window(
     from app.ui.errand import Errand
     from app.ui.launch import launch
 
-    settings = settings.holding(setup, controls, **options.given(mirror=mirror, compare=compare))
+    view = options.given(mirror=mirror, compare=compare)
+    settings = settings.holding(setup, controls, brush, air, **view)
     for path in launch(setup, opened, settings, file, Errand(record, snapshot, duration)):
         print(path)
 

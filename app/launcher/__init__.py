@@ -27,9 +27,9 @@ def start(arguments: list[str]) -> None:
     command = arguments[0] if arguments else ""
     try:
         if command == "setup":
-            environment.prepare(again=True)
+            environment.prepare(*arguments[1:], again=True)
         elif command == "check":
-            environment.prepare(dev=True)
+            environment.prepare("dev")
             sys.exit(_check(environment.python, arguments[1:]))
         elif command == "bench" and not environment.exists() and all(map(find_spec, BENCH_NEEDS)):
             _run_here()

@@ -28,10 +28,13 @@ class Environment:
     def is_running(self) -> bool:
         return Path(sys.prefix).resolve() == self.folder.resolve()
 
-    def prepare(self, *, dev: bool = False, again: bool = False) -> None:
+    def prepare(self, *extras: str, again: bool = False) -> None:
         """Does nothing if the receipt shows that all is there. It is written last."""
         project = tomllib.loads((self._root / "pyproject.toml").read_text("utf-8"))["project"]
-        groups = [project["dependencies"], *[project["optional-dependencies"]["dev"]] * dev]
+        optional = project["optional-dependencies"]
+        if unknown := [name for name in extras if name not in optional]:
+            raise UserError(f'There is no extra "{unknown[0]}". Choose from {", ".join(optional)}.')
+        groups = [project["dependencies"], *(optional[name] for name in extras)]
         pins = self._pins.read_text("utf-8")
         marks = {hashlib.sha256(f"{group}{pins}".encode()).hexdigest() for group in groups}
         done = (

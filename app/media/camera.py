@@ -14,6 +14,7 @@ import cv2
 
 from app.arrays import Pixels
 from app.errors import UserError
+from app.media.frame import Hear
 from app.media.sizes import Size
 
 # One backend for each system, so that an index means the same camera when listed and opened.
@@ -38,7 +39,7 @@ class Camera:
     def address(self) -> str:
         return f"camera:{self.name}"  # indices change as devices come and go
 
-    def pictures(self, stop: Event) -> Generator[Pixels]:
+    def pictures(self, stop: Event, hear: Hear) -> Generator[Pixels]:
         index = self._index_now()
         device = cv2.VideoCapture(index, BACKEND)
         try:

@@ -1,9 +1,12 @@
-"""A picture and the moment that it was taken."""
+"""A picture or a sound, and the moment that it was taken."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
-from app.arrays import Pixels
+from app.arrays import Array, Pixels
 from app.media.sizes import Size, size_of
+
+NO_SOUND, OWN_SOUND = "none", "source"  # what a take may hear, other than a microphone
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,3 +21,15 @@ class Frame:
     @property
     def size(self) -> Size:
         return size_of(self.pixels)
+
+
+@dataclass(frozen=True, eq=False)
+class Sound:
+    samples: Array
+    """float32 [2, count]"""
+    rate: int
+    time: float
+    """Of the first sample, on the clock that frames are stamped with."""
+
+
+Hear = Callable[[Sound], None]

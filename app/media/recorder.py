@@ -1,11 +1,12 @@
 """Records a live take on its own thread, so that a slow disk never holds up painting."""
 
-import math
 import queue
 import threading
 import time
+from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import closing
+from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
 
@@ -13,10 +14,13 @@ import av
 
 from app.errors import explain
 from app.files import cannot_write
-from app.media.frame import Frame
+from app.media.frame import NO_SOUND, Frame, Sound
+from app.media.live_track import LiveTrack
 from app.media.safekeeping import Safekeeping
 from app.media.writer import Writer
 
+LONGEST_DELAY = 5.0  # seconds
+LATE_SOUND = 0.5  # seconds to wait for sound, before silence is written
 BACKLOG = 30  # frames; past this they are dropped, and the one before stays on screen longer
 REPEAT = 0.25  # seconds without a frame, after which the last is repeated, to reach the disk
 
@@ -29,27 +33,34 @@ class Recorder:
     """
 
     def __init__(
-        self, path: Path, showing: Frame, on_done: Callable[["Recorder", str], None]
+        self,
+        path: Path,
+        showing: Frame,
+        delay: float,
+        on_done: Callable[["Recorder", str], None],
+        *,
+        sound: str = NO_SOUND,
     ) -> None:
-        self.path = path
+        """`delay` is that of the painting. Picture and sound are both moved on by it."""
+        self.path, self.sound = path, sound
         self.started = time.perf_counter()
-        self._delay = math.inf
+        self._zero = self.started - min(delay, LONGEST_DELAY)
         self._length: float | None = None
         self._on_done = on_done
         self._frames: queue.SimpleQueue[Frame | None] = queue.SimpleQueue()
+        self._sounds = deque[Sound](maxlen=10_000)
         self._thread = threading.Thread(target=self._run, args=(showing,), name="recorder")
 
     def start(self) -> None:
         self._thread.start()
 
     def add(self, frame: Frame) -> None:
-        """Frames are spaced by capture time, which is steadier than the time that they arrive.
-
-        They are all moved on by the shortest delay so far, so none is placed after its arrival.
-        """
-        self._delay = min(self._delay, time.perf_counter() - frame.time)
+        """Frames are spaced by capture time, which is steadier than the time that they arrive."""
         if self._frames.qsize() < BACKLOG:
-            self._frames.put(Frame(frame.pixels, frame.time + self._delay - self.started))
+            self._frames.put(Frame(frame.pixels, frame.time - self._zero))
+
+    def add_sound(self, sound: Sound) -> None:
+        self._sounds.append(replace(sound, time=sound.time - self._zero))
 
     def stop(self) -> None:
         if self._length is None:
@@ -70,17 +81,29 @@ class Recorder:
     def _record(self, showing: Frame, keeping: Safekeeping) -> str:
         try:
             with Writer(self.path, showing.size, Fraction(30), live=True) as writer:
+                track = None if self.sound == NO_SOUND else LiveTrack(writer.container)
                 for frame in self._every_frame(showing):
                     writer.write(frame)
+                    self._write_sound(track, frame.time)
                     if trouble := keeping.trouble():
                         break
-                writer.finish(frame.time + 1 / 30 if trouble else self._length or 0)
+                end = max(frame.time + 1 / 30, 0 if trouble else self._length or 0)
+                writer.finish(end)
+                if track:
+                    self._write_sound(track, end)
+                    track.finish(end)
             keeping.note_whole()
             trouble = trouble or keeping.loss()
         except Exception as error:  # noqa: BLE001 - the end of a thread: nobody else would hear of it
             is_disk = isinstance(error, OSError | av.FFmpegError)
             trouble = explain(cannot_write(self.path, error) if is_disk else error, "Recording")
         return trouble and f"The recording has stopped. {trouble} {keeping.salvage()}".strip()
+
+    def _write_sound(self, track: LiveTrack | None, until: float) -> None:
+        if track:
+            while self._sounds and self._sounds[0].time < until:
+                track.write(self._sounds.popleft())
+            track.pad(until - LATE_SOUND)  # the pictures reach the disk only as far as the sound
 
     def _every_frame(self, showing: Frame) -> Iterator[Frame]:
         frame: Frame | None = Frame(showing.pixels, 0)

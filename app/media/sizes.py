@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 import cv2
+import numpy as np
 
 from app.arrays import Pixels
 from app.errors import UserError
@@ -77,3 +78,15 @@ def enlarge_crisply(pixels: Pixels, size: Size) -> Pixels:
     window = cv2.getStructuringElement(cv2.MORPH_RECT, (reach, reach))
     sharp = cv2.addWeighted(large, 2.0, cv2.blur(large, (reach, reach)), -1.0, 0)
     return cv2.min(cv2.max(sharp, cv2.erode(large, window)), cv2.dilate(large, window))
+
+
+def letterbox(pixels: Pixels, size: Size) -> Pixels:
+    """All of the picture, as large as fits `size`, on black."""
+    before = size_of(pixels)
+    scale = min(size.width / before.width, size.height / before.height)
+    inner = Size(*(max(round(side * scale), 1) for side in before))
+    if inner.area > 0.97 * size.area:  # a sliver is better trimmed than framed
+        return np.ascontiguousarray(fill(pixels, size))
+    across, down = size.width - inner.width, size.height - inner.height
+    bars = down // 2, down - down // 2, across // 2, across - across // 2
+    return cv2.copyMakeBorder(resize(pixels, inner), *bars, cv2.BORDER_CONSTANT)

@@ -3,7 +3,8 @@
 import re
 import time
 from collections.abc import Generator
-from dataclasses import dataclass
+from contextlib import closing
+from dataclasses import dataclass, replace
 from pathlib import Path
 from threading import Event
 from typing import Protocol
@@ -12,6 +13,7 @@ from app.arrays import Pixels
 from app.errors import UserError
 from app.media.camera import list_cameras
 from app.media.demo import Harbour
+from app.media.frame import Hear
 
 
 class Source(Protocol):
@@ -22,8 +24,8 @@ class Source(Protocol):
     def address(self) -> str:
         """What `parse_source` needs to find it again."""
 
-    def pictures(self, stop: Event) -> Generator[Pixels]:
-        """Raises UserError if it cannot go on."""
+    def pictures(self, stop: Event, hear: Hear) -> Generator[Pixels]:
+        """Raises UserError if it cannot go on. `hear` is given any sound, as it happens."""
 
 
 @dataclass(frozen=True)
@@ -31,7 +33,7 @@ class Demo:
     name: str = "Demo scene"
     address: str = "demo"
 
-    def pictures(self, stop: Event) -> Generator[Pixels]:
+    def pictures(self, stop: Event, hear: Hear) -> Generator[Pixels]:
         harbour, clock = Harbour(), _Clock(stop)
         frame = 0
         while clock.wait_for(frame / 30):
@@ -53,15 +55,20 @@ class Playback:
     def address(self) -> str:
         return str(self.path)
 
-    def pictures(self, stop: Event) -> Generator[Pixels]:
+    def pictures(self, stop: Event, hear: Hear) -> Generator[Pixels]:
+        from app.media.file_sound import sounds_of
         from app.media.reader import Reader
 
         clock, offset = _Clock(stop), 0.0
         while True:
-            with Reader(self.path, live=True) as reader:
+            with Reader(self.path, live=True) as reader, closing(sounds_of(self.path)) as sounds:
+                sound = next(sounds, None)
                 for count, frame in enumerate(reader.frames(), 1):  # noqa: B007
                     if not clock.wait_for(offset + frame.time):
                         return
+                    while sound and sound.time < reader.end:
+                        hear(replace(sound, time=clock.start + offset + sound.time))
+                        sound = next(sounds, None)
                     yield frame.pixels
             offset += reader.end
             if count == 1:
@@ -108,11 +115,11 @@ def first_source(remembered: str) -> tuple[Source, str]:
 class _Clock:
     def __init__(self, stop: Event) -> None:
         self._stop = stop
-        self._start = time.perf_counter()
+        self.start = time.perf_counter()
 
     def wait_for(self, moment: float) -> bool:
         """False if stopped first. After a stall, time slips: there is no rush to catch up."""
-        early = self._start + moment - time.perf_counter()
+        early = self.start + moment - time.perf_counter()
         if early < -0.25:
-            self._start -= early
+            self.start -= early
         return not self._stop.wait(max(early, 0))

@@ -7,7 +7,7 @@ from contextlib import closing
 
 from app.errors import explain
 from app.media.camera import Camera
-from app.media.frame import Frame
+from app.media.frame import Frame, Hear
 from app.media.sources import Source
 from app.pipeline.events import Listener, SourceFailed, SourceNews
 
@@ -29,11 +29,12 @@ class Capture:
         self,
         source: Source,
         deliver: Callable[[object, Frame], None],
+        hear: Hear,
         listener: Listener,
         after: "Capture | None",
     ) -> None:
         """`after` is the capture being replaced. It may hold the same camera, so it ends first."""
-        self.source = source
+        self.source, self._hear = source, hear
         self._deliver, self._listener, self._after = deliver, listener, after
         self._said: SourceNews | SourceFailed = SourceNews("")
         self._stop = threading.Event()
@@ -52,7 +53,7 @@ class Capture:
             self._after = None
         stuck: list[_Reading] = []
         while not self._stop.is_set():
-            reading = _Reading(self.source, self._deliver)
+            reading = _Reading(self.source, self._deliver, self._hear)
             while reading.is_alive() and not self._stop.wait(TICK):
                 self._look_at(reading)
                 stuck = [each for each in stuck if each.is_alive()]
@@ -93,11 +94,13 @@ class Capture:
 class _Reading(threading.Thread):
     """One opening of the source. A driver may never return, so nothing waits long for it."""
 
-    def __init__(self, source: Source, deliver: Callable[[object, Frame], None]) -> None:
+    def __init__(
+        self, source: Source, deliver: Callable[[object, Frame], None], hear: Hear
+    ) -> None:
         super().__init__(name="capture", daemon=True)
         self.stop, self.fault, self.has_sent = threading.Event(), "", False
         self.lit = self._heard = time.perf_counter()
-        self._source, self._deliver = source, deliver
+        self._source, self._deliver, self._hear = source, deliver, hear
         self.start()
 
     def silence(self) -> float:
@@ -105,7 +108,7 @@ class _Reading(threading.Thread):
 
     def run(self) -> None:
         try:
-            with closing(self._source.pictures(self.stop)) as pictures:
+            with closing(self._source.pictures(self.stop, self._hear)) as pictures:
                 for pixels in pictures:
                     if self.stop.is_set():
                         break

@@ -1,6 +1,7 @@
 """Everything that can be steered while painting."""
 
-from dataclasses import dataclass
+from collections import defaultdict
+from dataclasses import dataclass, replace
 
 from app.errors import UserError
 
@@ -25,6 +26,10 @@ class Controls:
     """0 is the source picture, 1 the most that the model does. None is the model's usual."""
     fps_cap: int = 0
     """Live, paint no more frames a second than this. 0 is no cap."""
+    keep_up: bool = False
+    """Live, paint at a smaller size while the frame rate is low."""
+    leaving: tuple[tuple["Controls", float], ...] = ()
+    """In a crossfade, earlier controls and the share that each still has."""
 
     # The rest are Live2Diff's.
     template: str = ""
@@ -45,6 +50,21 @@ class Controls:
                 raise UserError(f"The {what} must be from {least} to {most}, not {value}.")
         if max(map(len, (self.prompt, self.second_prompt, self.template))) > LONGEST_PROMPT:
             raise UserError(f"The prompt is too long. The limit is {LONGEST_PROMPT} characters.")
+
+    def parts(self) -> list[tuple["Controls", float]]:
+        """Those that are leaving and then these, with shares that add up to 1."""
+        if not self.leaving:
+            return [(self, 1)]
+        return [*self.leaving, (replace(self, leaving=()), 1 - sum(s for _, s in self.leaving))]
+
+    def weighted_prompts(self) -> dict[str, float]:
+        weights = defaultdict[str, float](float)
+        for part, share in self.parts():
+            first, *second = part.prompts()
+            weights[first] += share * (1 - part.blend * bool(second))
+            for prompt in second:
+                weights[prompt] += share * part.blend
+        return dict(weights)
 
     def prompts(self) -> tuple[str, ...]:
         """The prompt and any second one, each in the template."""

@@ -3,51 +3,105 @@
 from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass, field
 from itertools import chain
 from pathlib import Path
 
 import av
 
 from app.errors import UserError
-from app.files import cannot_write, replacing
+from app.files import cannot_write, check_writable, replacing
 from app.media.frame import Frame
 from app.media.opening import open_file
 from app.media.pictures import is_picture, save_picture
 from app.media.reader import Reader
 from app.media.sizes import Size, fill
 from app.media.soundtrack import Soundtrack
-from app.media.writer import Writer
+from app.media.writer import Writer, check_video_name, size_in
+from app.models.live2diff.style import Style
+from app.pipeline.brush import Brush, depth_picture
 from app.pipeline.controls import Controls
-from app.pipeline.stylizer import Stylizer, painted_through
+from app.pipeline.fade import Fade
+from app.pipeline.setup import Setup
+from app.pipeline.stylizer import Stylizer
+from app.pipeline.surveyor import Rangefinder
 
 AHEAD = 3  # frames that decoding may run ahead of painting, and painting ahead of encoding
 
 
-def convert(
-    source: Path,
-    target: Path,
-    stylizer: Stylizer,
-    controls: Controls,
-    size: Size,
-    progress: Callable[[float], None],
-) -> int:
-    """Returns the number of frames. `progress` is told how many seconds are done."""
-    with Reader(source) as reader, ThreadPoolExecutor(1, "decoder") as decoder:
-        frames = (Frame(fill(frame.pixels, size), frame.time) for frame in reader.frames())
-        painted = painted_through(stylizer, _ahead(frames, decoder), controls)
-        if is_picture(target):
-            first = next(painted)
-            if next(painted, None):
+@dataclass(frozen=True)
+class Cue:
+    at: float
+    fade: float
+    controls: Controls
+    style: Style
+
+
+@dataclass
+class Conversion:
+    """Making one refuses whatever can be known to fail, before any model loads."""
+
+    source: Path
+    target: Path
+    setup: Setup
+    controls: Controls
+    brush: Brush = field(default_factory=Brush)
+    cues: list[Cue] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        if not is_picture(self.target):
+            check_video_name(self.target)
+        check_writable(self.target)
+        with Reader(self.source) as reader:
+            self.own_size, self.duration = next(frames := reader.frames()).size, reader.duration
+            if is_picture(self.target) and next(frames, None):
                 raise UserError(
-                    f"{source} is a video. End the output's name in .mp4, .mov or .mkv."
+                    f"{self.source} is a video. End the output's name in .mp4, .mov or .mkv."
                 )
-            save_picture(first.pixels, target)
-            return 1
-        try:
-            with replacing(target) as draft:
-                return _write(painted, reader, draft, progress)
-        except (OSError, av.FFmpegError) as error:
-            raise cannot_write(target, error) from error
+        if self.target.exists() and self.target.samefile(self.source):
+            raise UserError(f"{self.target} is the input. Choose another name for the output.")
+        self.wanted_size = self.setup.size or self.own_size.at_most_hd()
+        self.size: Size = (
+            self.wanted_size if is_picture(self.target) else size_in(self.target, self.wanted_size)
+        )
+
+    def run(self, stylizer: Stylizer, progress: Callable[[Frame], None]) -> int:
+        """Returns the number of frames. `progress` is shown each one, and may raise."""
+        with Reader(self.source) as reader, ThreadPoolExecutor(1, "decoder") as decoder:
+            frames = (Frame(fill(frame.pixels, self.size), frame.time) for frame in reader.frames())
+            painted = self._brushed(self._painted(_ahead(frames, decoder), stylizer))
+            if is_picture(self.target):
+                save_picture(next(painted).pixels, self.target)
+                return 1
+            try:
+                with replacing(self.target) as draft:
+                    return _write(painted, reader, draft, progress)
+            except (OSError, av.FFmpegError) as error:
+                raise cannot_write(self.target, error) from error
+
+    def _painted(self, frames: Iterator[Frame], stylizer: Stylizer) -> Iterator[Frame]:
+        cues, controls, style = deque(self.cues), self.controls, self.setup.style
+        fade = Fade(controls, 0, 0)
+        for frame in frames:
+            while cues and cues[0].at <= frame.time + 0.0005:
+                cue = cues.popleft()
+                fade = Fade(fade.at(cue.at, controls), min(cue.at, frame.time), cue.fade)
+                if cue.style != style and stylizer.takes_styles:
+                    stylizer.restyle(cue.style)
+                controls, style = cue.controls, cue.style
+            yield from stylizer.push(frame, fade.at(frame.time, controls))
+        yield from stylizer.flush()
+
+    def _brushed(self, frames: Iterator[Frame]) -> Iterator[Frame]:
+        if not self.brush.needs_depth:
+            yield from frames
+            return
+        rangefinder = Rangefinder(self.setup)
+        for index, frame in enumerate(frames):
+            assert frame.source is not None
+            if index % self.controls.depth_every == 0:
+                nearness = rangefinder(frame.source)
+            yield (depth_picture if self.brush.depth_view else self.brush.applied)(frame, nearness)
 
 
 def _ahead(frames: Iterator[Frame], thread: ThreadPoolExecutor) -> Iterator[Frame]:
@@ -58,7 +112,7 @@ def _ahead(frames: Iterator[Frame], thread: ThreadPoolExecutor) -> Iterator[Fram
 
 
 def _write(
-    frames: Iterator[Frame], reader: Reader, path: Path, progress: Callable[[float], None]
+    frames: Iterator[Frame], reader: Reader, path: Path, progress: Callable[[Frame], None]
 ) -> int:
     first = next(frames)
     count = 0
@@ -79,7 +133,7 @@ def _write(
             if len(writing) > AHEAD:
                 writing.popleft().result()
             count += 1
-            progress(frame.time)
+            progress(frame)
         for job in writing:
             job.result()
         writer.finish(reader.end)

@@ -1,7 +1,5 @@
 """Pocket's networks, set up to paint pictures of any one size."""
 
-from collections import defaultdict
-
 import cv2
 import numpy as np
 import torch
@@ -26,15 +24,6 @@ def working_size(size: Size, area: int) -> Size:
     near = 0.75 * area <= size.area <= 1.4 * area  # then resampling would only cost sharpness
     sides = size.with_area(size.area if near else area, MULTIPLE)
     return Size(*(min(max(side, 2 * MULTIPLE), 2048) for side in sides))
-
-
-def mix_of(first: tuple[str, ...], second: tuple[str, ...] = (), blend: float = 0) -> Mix:
-    """The looks of each prompt have equal shares."""
-    mix = defaultdict[str, float](float)
-    for names, share in ((first, 1 - blend), (second or first, blend)):
-        for name in names:
-            mix[name] += share / len(names)
-    return {name: share for name, share in mix.items() if share}
 
 
 class Easel:

@@ -28,6 +28,12 @@ class CardsFound:
 
 
 @dataclass(frozen=True)
+class Lightened:
+    share: float
+    """Of the usual painting area."""
+
+
+@dataclass(frozen=True)
 class Painted:
     """A frame waits in the studio's `screen` slot."""
 
@@ -67,6 +73,14 @@ class SavingFailed(Failed):
     pass
 
 
+class SoundFailed(Failed):
+    pass
+
+
+class AirFailed(Failed):
+    """An outlet or a remote control."""
+
+
 @dataclass(frozen=True)
 class StyleRefused(Failed):
     kept: Style
@@ -78,5 +92,5 @@ class WeightsMissing(Failed):
     spec: Spec
 
 
-Event = Loaded | CardsFound | Painted | Thumbnail | Saved | SourceNews | Failed
+Event = Loaded | CardsFound | Lightened | Painted | Thumbnail | Saved | SourceNews | Failed
 Listener = Callable[[Event], None]

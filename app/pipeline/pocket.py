@@ -1,5 +1,7 @@
 """Pocket as a stylizer: steady the picture, level it, paint it, and mix in the source."""
 
+from collections import defaultdict
+
 import cv2
 
 from app.media.frame import Frame
@@ -7,7 +9,7 @@ from app.media.sizes import Size, enlarge_crisply, resize, size_of
 from app.models.pocket.baked import all_looks
 from app.models.pocket.prompts import looks_in
 from app.pipeline.controls import DEFAULT_PROMPT, Controls
-from app.pipeline.easel import Easel, Mix, mix_of, working_size
+from app.pipeline.easel import Easel, Mix, working_size
 from app.pipeline.levels import Levels
 from app.pipeline.stabiliser import Stabiliser
 from app.pipeline.stylizer import Stylizer
@@ -21,6 +23,7 @@ class PocketStylizer(Stylizer):
     def __init__(self, backend: str, size: Size | None = None) -> None:
         super().__init__(size)
         self.backend = backend
+        self._area = AREA
         self._easel = Easel(backend)
         self._stabiliser, self._source_stabiliser = Stabiliser(), Stabiliser()
         self._levels = Levels()
@@ -33,7 +36,7 @@ class PocketStylizer(Stylizer):
             self.reset()
             return [Frame(source, frame.time, source)]
         size = size_of(source)
-        steady = self._stabiliser(resize(source, working_size(size, AREA)))
+        steady = self._stabiliser(resize(source, working_size(size, self._area)))
         if self._stabiliser.cut:
             self._levels.reset()
         painting = enlarge_crisply(self._easel.paint(self._levels(steady), mix), size)
@@ -52,11 +55,24 @@ class PocketStylizer(Stylizer):
         self._stabiliser.reset()
         self._source_stabiliser.reset()
 
+    def lighten(self, share: float) -> bool:
+        self._area = round(share * AREA)
+        return True
+
     def _mix(self, controls: Controls) -> Mix:
         """A prompt that names no look keeps the looks before it, so typing never flashes."""
-        self._first = looks_in(controls.prompt) or self._first
-        has_second = controls.second_prompt.strip()
-        self._second = (looks_in(controls.second_prompt) or self._second) if has_second else ()
         there = {look.name for look in all_looks()}  # a baked one may have been removed
         first, second = (tuple(filter(there.__contains__, x)) for x in (self._first, self._second))
-        return mix_of(first or looks_in(DEFAULT_PROMPT), second, controls.blend * bool(second))
+        mix = defaultdict[str, float](float)
+        for part, share in controls.parts():
+            self._first = looks_in(part.prompt) or first or looks_in(DEFAULT_PROMPT)
+            self._second = (
+                (looks_in(part.second_prompt) or second) if part.second_prompt.strip() else ()
+            )
+            for names, side in (
+                (self._first, 1 - part.blend),
+                (self._second or self._first, part.blend),
+            ):
+                for name in names:
+                    mix[name] += share * side / len(names)
+        return {name: share for name, share in mix.items() if share}

@@ -57,6 +57,11 @@ class Roster:
             self._announce()
         return self._main or self.pocket
 
+    @property
+    def stands_in(self) -> bool:
+        """Whether Pocket paints only for want of the model that was asked for."""
+        return self._wants_main and not self._main
+
     def dismiss(self, event: events.Failed) -> None:
         """The main model has failed."""
         instead = self._main and self._main.instead
@@ -78,10 +83,11 @@ class Roster:
         self.thumbnails = Thumbnails(self.pocket.backend)
 
     def _begin(self, setup: Setup) -> None:
-        self._setup = setup
+        self._setup, self._wants_main = setup, True
         self._unload()
         try:
-            if setup.spec():
+            self._wants_main = bool(setup.spec())
+            if self._wants_main:
                 # Pocket's first export patches torch for every thread, so it must be over by then.
                 self.pocket.push(Frame(np.zeros((360, 640, 3), np.uint8)), Controls())
                 self.pocket.reset()

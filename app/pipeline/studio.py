@@ -1,83 +1,178 @@
-"""A live sitting: source -> worker -> screen and recorder. It knows nothing of the window."""
+"""A live sitting: source -> worker -> screen, recorder and outlets. It knows of no window."""
 
+import time
+from collections import deque
+from collections.abc import Callable
+from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 
 from app import folders
 from app.errors import UserError
 from app.files import cannot_write, claim
-from app.media.frame import Frame
+from app.media.broadcast import Broadcast
+from app.media.frame import NO_SOUND, OWN_SOUND, Frame, Sound
+from app.media.microphone import Microphone
+from app.media.outlets import Outlet
 from app.media.pictures import save_picture
 from app.media.recorder import Recorder
+from app.media.sizes import Size
 from app.media.sources import Source
+from app.pipeline import events
+from app.pipeline.brush import Brush, depth_picture
 from app.pipeline.capture import Capture
 from app.pipeline.controls import Controls
-from app.pipeline.events import Listener, Painted, Saved, SavingFailed
+from app.pipeline.conversion import Conversion
+from app.pipeline.export import Export
 from app.pipeline.setup import Setup
 from app.pipeline.slot import Slot
-from app.pipeline.worker import Worker
+from app.pipeline.surveyor import Surveyor
+from app.pipeline.worker import Painting, Worker
 
 
 class Studio:
     """Call its methods from one thread. `listener` is called from any."""
 
-    def __init__(self, setup: Setup, controls: Controls, listener: Listener) -> None:
+    def __init__(self, setup: Setup, controls: Controls, listener: events.Listener) -> None:
         self.screen = Slot[Frame]()
+        self.latest: Frame | None = None
+        """The last painted frame, for takes and snapshots."""
+        self.on_air: Frame | None = None
+        """The same, but never a stand-in's: that may hide far less than the user has chosen to."""
+        self.is_holding = False
+        self.export: Export | None = None
         self.take: Recorder | None = None
         """The recording in progress."""
-        self._listener = listener
-        self._latest: Frame | None = None
+        self.sound = OWN_SOUND
+        """For the next take: NO_SOUND, OWN_SOUND or a microphone's name."""
+        self._listener, self._brush = listener, Brush()
+        self._delays = deque[float](maxlen=30)
         self._capture: Capture | None = None
+        self._source_has_sound = False
+        self._microphone: Microphone | None = None
+        self._surveyor: Surveyor | None = None
+        self._parting: list[Surveyor] = []
+        self._broadcasts: dict[Outlet, Broadcast] = {}
         self._unfinished: set[Recorder] = set()
         self.worker = Worker(setup, controls, self._deliver, listener)
 
     def watch(self, source: Source) -> None:
-        self._capture = Capture(source, self.worker.offer, self._listener, after=self._capture)
+        self._source_has_sound = False
+        self._capture = Capture(
+            source, self.worker.offer, self._hear, self._listener, self._capture
+        )
+
+    def use_brush(self, brush: Brush, *, reload: bool = False) -> None:
+        self._brush = brush
+        if self._surveyor and (reload or not brush.needs_depth):
+            self._surveyor.stop()
+            self._parting = [*filter(Surveyor.is_alive, self._parting), self._surveyor]
+            self._surveyor = None
+        if brush.needs_depth and not self._surveyor:
+            self._surveyor = Surveyor(self.worker.setup, self._listener)
+
+    def broadcast(self, outlet: Outlet, size: Size | None, on_fault: Callable[[str], None]) -> None:
+        """With no size, it ends."""
+        if running := self._broadcasts.pop(outlet, None):
+            running.close()
+        if size:
+            self._broadcasts[outlet] = Broadcast(outlet, size, lambda: self.on_air, on_fault)
 
     def start_recording(self, path: Path | None = None) -> None:
+        """A microphone that fails is reported, and does not cost the take."""
         self.stop_recording()
-        frame = self._showing()
+        frame, delay = self._showing(), min(self._delays.copy())
         path = _new_file(path, folders.recordings(), ".mp4")
-        self.take = Recorder(path, frame, self._recorded)
-        self._unfinished.add(self.take)
-        self.take.start()
+        sound = NO_SOUND if self.sound == OWN_SOUND and not self._source_has_sound else self.sound
+        self.take = take = Recorder(path, frame, delay, self._recorded, sound=sound)
+        self._unfinished.add(take)
+        take.start()
+        if self.sound not in (NO_SOUND, OWN_SOUND):
+            try:
+                self._microphone = Microphone(self.sound, take.add_sound, self._lose_sound)
+            except UserError as error:
+                self._lose_sound(f"{error} This take has no sound.")
 
     def stop_recording(self) -> None:
         if take := self.take:
             self.take = None
             take.stop()
+        if microphone := self._microphone:
+            self._microphone = None
+            microphone.close()
 
     def snapshot(self, path: Path | None = None) -> None:
         frame = self._showing()
         path = _new_file(path, folders.snapshots(), ".png")
         save_picture(frame.pixels, path)
-        self._listener(Saved(path))
+        self._listener(events.Saved(path))
+
+    def start_export(self, source: Path, target: Path) -> None:
+        """With the controls as they are now. Its frames take the place of the live ones."""
+        setup, controls = self.worker.setup, self.worker.controls
+        job = Conversion(source, target, setup, controls, replace(self._brush, depth_view=False))
+        self.export = Export(job, self._show_exported, self._listener)
+        self.worker.lend(self.export.run)
 
     def close(self) -> None:
         """Returns once every recording is whole."""
+        if self.export:
+            self.export.cancel()
         self.stop_recording()
+        for outlet in list(self._broadcasts):
+            self._broadcasts.pop(outlet).close()
         if self._capture:
             self._capture.close()
         for take in list(self._unfinished):
             take.wait()
         self.worker.close()
+        self.use_brush(Brush())
+        for surveyor in self._parting:
+            surveyor.wait()
 
-    def _deliver(self, frame: Frame) -> None:
-        self._latest = frame
+    def _hear(self, sound: Sound) -> None:
+        self._source_has_sound = True
+        if (take := self.take) and take.sound == OWN_SOUND:
+            take.add_sound(sound)
+
+    def _lose_sound(self, why: str) -> None:
+        self._listener(events.SoundFailed(why))
+
+    def _deliver(self, painting: Painting) -> None:
+        frame, nearness = painting.frame, None
+        if (surveyor := self._surveyor) and frame.source is not None:
+            surveyor.offer(painting.stream, Frame(frame.source, frame.time))
+            nearness = surveyor.nearness(painting.stream, frame.time)
+        self._delays.append(time.perf_counter() - frame.time)
+        self._send(frame := self._brush.applied(frame, nearness), painting.is_stand_in)
+        if self._brush.depth_view and nearness is not None:
+            frame = depth_picture(frame, nearness)
+        self._show(frame)
+
+    def _show_exported(self, frame: Frame, is_stand_in: bool) -> None:
+        self._send(frame := replace(frame, time=time.perf_counter()), is_stand_in)
+        self._show(frame)
+
+    def _send(self, frame: Frame, is_stand_in: bool) -> None:
+        self.latest, self.is_holding = frame, is_stand_in
+        if not is_stand_in:
+            self.on_air = frame
         if take := self.take:
             take.add(frame)
+
+    def _show(self, frame: Frame) -> None:
         if not self.screen.put(frame):  # otherwise the last notice has yet to be acted on
-            self._listener(Painted())
+            self._listener(events.Painted())
 
     def _showing(self) -> Frame:
-        if self._latest is None:
+        if self.latest is None:
             raise UserError("Nothing has been painted yet, so there is nothing to save.")
-        return self._latest
+        return self.latest
 
     def _recorded(self, take: Recorder, problem: str) -> None:
         if self.take is take:
-            self.take = None
-        self._listener(SavingFailed(problem) if problem else Saved(take.path))
+            self.stop_recording()
+        self._listener(events.SavingFailed(problem) if problem else events.Saved(take.path))
         self._unfinished.discard(take)
 
 

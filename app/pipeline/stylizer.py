@@ -24,6 +24,7 @@ class Stylizer(ABC):
     model: str
     backend: str
     default_strength: float
+    takes_styles: bool = False
     note: str = ""
     """Why the model or backend is not the one asked for."""
     activity: str = ""
@@ -56,12 +57,17 @@ class Stylizer(ABC):
         """Change the checkpoint and LoRAs. If this raises UserError, the old style stays."""
         raise StyleError(f"{self.model} takes no checkpoint or LoRA. Those are for Live2Diff.")
 
+    def lighten(self, share: float) -> bool:
+        """Paint at this share of the usual area. False if that would need engines to be built."""
+        return False
+
     def close(self) -> None:
         """Stop any work in the background."""
         self.reset()
 
     def _strength(self, controls: Controls) -> float:
-        return self.default_strength if controls.strength is None else controls.strength
+        usual, parts = self.default_strength, controls.parts()
+        return sum(share * (usual if p.strength is None else p.strength) for p, share in parts)
 
     def _framed(self, frame: Frame) -> Pixels:
         """The frame's pixels, checked, at the size to be painted."""

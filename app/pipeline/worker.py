@@ -2,33 +2,55 @@
 
 import math
 import threading
+import time
 from collections.abc import Callable
 from contextlib import closing
+from dataclasses import dataclass
 
 from app.errors import explain
 from app.media.frame import Frame
 from app.media.sizes import fill
 from app.pipeline.controls import Controls
-from app.pipeline.events import Listener, PaintingFailed, Thumbnail
+from app.pipeline.events import Lightened, Listener, PaintingFailed, Thumbnail
+from app.pipeline.fade import Dissolve, Fade
+from app.pipeline.governor import AREAS, Governor
 from app.pipeline.memory import give_back_memory
 from app.pipeline.roster import Roster
 from app.pipeline.setup import Setup
 from app.pipeline.slot import Slot
+from app.pipeline.stylizer import Stylizer
 
 FIRST_REST, LONGEST_REST = 0.25, 10.0  # seconds before starting again, if even Pocket has failed
+Job = Callable[[Stylizer, bool], None]
+"""Given the stylizer, and whether that is a stand-in."""
+
+
+@dataclass(frozen=True)
+class Painting:
+    frame: Frame
+    stream: object
+    is_stand_in: bool
+    """Pocket painted it, in place of the model that was asked for."""
 
 
 class Worker:
     """Replace `setup` or `controls` from any thread. They are read once a frame."""
 
     def __init__(
-        self, setup: Setup, controls: Controls, deliver: Callable[[Frame], None], listener: Listener
+        self,
+        setup: Setup,
+        controls: Controls,
+        deliver: Callable[[Painting], None],
+        listener: Listener,
     ) -> None:
         self.setup, self.controls = setup, controls
+        self._fade, self._dissolve = Fade(controls, -math.inf, 0), Dissolve()
+        self._job: Job | None = None
+        self._governor, self._share = Governor(), 1.0
         self.dropped = 0
         """Frames that a newer one displaced, since painting began."""
         self._deliver, self._listener = deliver, listener
-        self._inbox = Slot[tuple[object, Frame]]()
+        self._inbox = Slot[tuple[object, Frame | None]]()
         self._showing: tuple[object, str] | None = None  # the last frame's stream and model
         self._painting, self._due = False, -math.inf
         self._closed = threading.Event()
@@ -39,6 +61,16 @@ class Worker:
         """Never blocks. A different `stream` makes the model forget the frames before."""
         if self._inbox.put((stream, frame)) and self._painting:
             self.dropped += 1
+
+    def begin_fade(self, seconds: float) -> None:
+        """From what is painted now, to whatever `controls` and `setup` become."""
+        now = time.perf_counter()
+        self._fade = Fade(self._fade.at(now, self.controls), now, seconds)
+
+    def lend(self, job: Job) -> None:
+        """The job has the stylizer to itself, on this thread, and then live painting goes on."""
+        self._job = job
+        self._inbox.put((None, None))
 
     def close(self) -> None:
         self._closed.set()
@@ -61,35 +93,45 @@ class Worker:
         try:
             with closing(Roster(self.setup, self._listener, plainly=plainly)) as roster:
                 while offered := self._inbox.take():
-                    if not self._is_due(offered[1].time):
+                    stream, frame = offered
+                    if job := self._job:
+                        self._job, self._painting, self._showing = None, False, None
+                        job(roster.stylizer_for(self.setup), roster.stands_in)
+                    if job or not frame or not self._is_due(frame.time):
                         continue
-                    if fault := self._paint(roster, *offered):
+                    if fault := self._paint(roster, stream, frame):
                         roster.dismiss(PaintingFailed(fault))
                     self._painting = True
         except Exception as error:  # noqa: BLE001 - nobody else would hear of it
             return explain(error, "Painting")
         return ""
 
-    def _is_due(self, time: float) -> bool:
+    def _is_due(self, moment: float) -> bool:
         """A frame may be a little early, or a cap of 30 would halve a camera's uneven 30."""
         gap = 1 / (self.controls.fps_cap or math.inf)
-        if gap and time < self._due - gap / 4:
+        if gap and moment < self._due - gap / 4:
             return False
-        self._due = max(self._due, time - gap / 2) + gap
+        self._due = max(self._due, moment - gap / 2) + gap
         return True
 
     def _paint(self, roster: Roster, stream: object, frame: Frame) -> str:
         """Returns what went wrong with the main model, so that nothing here still holds it."""
-        stylizer = roster.stylizer_for(self.setup)
+        stylizer = roster.stylizer_for(setup := self.setup)
+        painter = stylizer.model, stylizer.takes_styles and setup.style
         if self._showing != (stream, stylizer.model):
             self._showing = stream, stylizer.model
             stylizer.reset()
             roster.thumbnails.reset()
+            self._governor = Governor()
         if stylizer.size is None:
             frame = Frame(fill(frame.pixels, frame.size.at_most_hd()), frame.time)
         try:
-            for painted in stylizer.push(frame, self.controls):
-                self._deliver(painted)
+            start, controls = time.perf_counter(), self.controls
+            for painted in stylizer.push(frame, self._fade.at(start, controls)):
+                if not roster.stands_in:  # so that nothing of a stand-in's goes on air
+                    painted = self._dissolve(painted, painter, self._fade.seconds)
+                self._deliver(Painting(painted, stream, roster.stands_in))
+            self._keep_up(stylizer, controls, start)
         except Exception as error:
             if stylizer is roster.pocket:
                 raise
@@ -98,3 +140,13 @@ class Worker:
             for look, pixels in roster.thumbnails.update(frame.pixels):
                 self._listener(Thumbnail(look, pixels))
         return ""
+
+    def _keep_up(self, stylizer: Stylizer, controls: Controls, start: float) -> None:
+        if controls.keep_up:
+            self._governor.note(now := time.perf_counter(), now - start, controls.fps_cap)
+        else:
+            self._governor = Governor()
+        share = AREAS[self._governor.level]
+        if (share := share if stylizer.lighten(share) else 1) != self._share:
+            self._share = share
+            self._listener(Lightened(share))

@@ -17,7 +17,8 @@ from app.files import cannot_write
 from app.media.pictures import save_picture
 from app.training import config as configs
 from app.training.journal import Journal
-from app.training.recipe import Batch, Progress, Recipe, Report
+from app.training.progress import Progress, Report
+from app.training.recipe import Batch, Recipe
 
 TYPES = {"no": torch.float32, "fp16": torch.float16, "bf16": torch.bfloat16}
 
@@ -81,7 +82,9 @@ class Trainer:
 
     def run(self) -> Path | None:
         config, journal, is_first = self._config, self._journal, self._accelerator.is_main_process
-        if is_first and not journal.losses:
+        if journal.losses:
+            self._report(Progress("Resuming", len(journal.losses), config.steps))
+        elif is_first:
             journal.held_out[0] = self._held_out_loss()
         for step in range(len(journal.losses) + 1, config.steps + 1):
             journal.losses.append(self._step(step))

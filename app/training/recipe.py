@@ -2,28 +2,16 @@
 
 import hashlib
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable
 from pathlib import Path
 
 import torch
 from torch import Tensor, nn
 
 from app.arrays import Pixels
+from app.training.progress import Report
 
 Batch = dict[str, Tensor]
-
-
-@dataclass(frozen=True)
-class Progress:
-    stage: str
-    done: int
-    total: int
-    loss: float | None = None
-    picture: Path | None = None
-
-
-Report = Callable[[Progress], None]
 
 
 def dice_for(*numbers: int) -> torch.Generator:

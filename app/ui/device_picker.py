@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QCheckBox, QVBoxLayout, QWidget
 
 from app.parallel.layout import BLOCK, SPLITS
 from app.pipeline.setup import MOST_OVERLAP, Setup
-from app.ui.parts import Label, choice, row
+from app.ui.parts import Label, choice, labelled
 
 TITLES = {
     "steps": "By steps",
@@ -40,8 +40,7 @@ class DevicePicker(QWidget):
         layout.addWidget(Label("Devices", "heading"))
         layout.addLayout(self._list)
         for box in (self.split, self.overlap):
-            box.setFixedWidth(210)
-            layout.addLayout(row(Label(box.accessibleName()), box, stretch=0))
+            layout.addLayout(labelled(box, 210))
             box.activated.connect(self._change)
         layout.addWidget(self.split_depth)
         self.split_depth.clicked.connect(self._change)

@@ -100,7 +100,7 @@ class DownloadOffer(QFrame):
     def _ask(self) -> None:
         begun = self._left < self._total
         amount = f"{in_bytes(self._left)}{' more' * begun}"
-        text = f"Live2Diff needs a download of {amount}, under the licences below."
+        text = f"{self._spec.title} needs a download of {amount}, under the licences below."
         self._say(text, "Resume" if begun else "Download", "Not now")
 
     def _finish(self) -> None:
@@ -110,9 +110,7 @@ class DownloadOffer(QFrame):
     def _show_progress(self) -> None:
         if self._total:
             have = self._total - self._left
-            self.label.setText(
-                f"Downloading Live2Diff: {in_bytes(have)} of {in_bytes(self._total)}"
-            )
+            self.label.setText(f"Downloading: {in_bytes(have)} of {in_bytes(self._total)}")
             self._bar.setValue(1000 * have // self._total)
             self._bar.show()
 

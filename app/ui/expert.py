@@ -16,7 +16,7 @@ from PySide6.QtWidgets import (
 from app.pipeline.controls import LONGEST_PROMPT, RANGES, Controls
 from app.pipeline.setup import MOST_STEPS, QUALITIES, Setup
 from app.ui.device_picker import DevicePicker
-from app.ui.parts import Label, choice, number, row
+from app.ui.parts import Label, choice, labelled, number
 from app.ui.status_line import BACKEND_TITLES
 from app.ui.style_editor import StyleEditor
 
@@ -71,8 +71,7 @@ class Expert(QDialog):
         layout.addWidget(Label("Painting", "heading"))
         boxes = self.quality, self.steps, self.backend, self.memory, self.fps_cap
         for box in (*boxes, self.seed, self.depth_every):
-            box.setFixedWidth(210)
-            layout.addLayout(row(Label(box.accessibleName()), box, stretch=0))
+            layout.addLayout(labelled(box, 210))
         for name, switch in self.switches.items():
             switch.setChecked(getattr(controls, name))
             switch.toggled.connect(self.controls_changed)

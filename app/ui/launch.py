@@ -8,6 +8,7 @@ from PySide6.QtCore import QMessageLogContext, QtMsgType, qInstallMessageHandler
 from PySide6.QtWidgets import QApplication
 
 from app.console import console
+from app.desktop import stay_awake
 from app.errors import UserError
 from app.log import log_strays
 from app.media.sources import Source, first_source
@@ -29,12 +30,14 @@ def launch(
     """Returns the files that were saved. A run with a duration leaves the settings as they were."""
     application = _application()
     log_strays()
+    _awake = stay_awake()
     window = Window(setup, settings)
     try:
         runner = ErrandRunner(window, errand)
         memory = Memory(window, file) if errand.duration is None else None
         window.overlay.settings.say(file.problem, fault=True)
         window.show()
+        window.go_on_air()
         if source:
             window.choose(source)
         else:

@@ -16,17 +16,17 @@ class ModelPicker(QComboBox):
         super().__init__()
         self.setAccessibleName("Model")
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        self._show(model)
+        self.show_model(model)
         self.activated.connect(self._activate)
 
     def choose(self, model: str) -> None:
-        self._show(model)
+        self.show_model(model)
         self.chosen.emit()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()  # a stray scroll must not unload a model
 
-    def _show(self, model: str) -> None:
+    def show_model(self, model: str) -> None:
         self.choice = model if model in TITLES else str(Path(model).expanduser().resolve())
         self.clear()
         for name in dict.fromkeys([*TITLES, self.choice]):
@@ -39,4 +39,4 @@ class ModelPicker(QComboBox):
         if model := self.itemData(index) or QFileDialog.getExistingDirectory(self, title):
             self.choose(model)
         else:
-            self._show(self.choice)
+            self.show_model(self.choice)

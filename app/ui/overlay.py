@@ -1,14 +1,15 @@
 """Words laid over the picture: what is loading, and notices."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
-from PySide6.QtCore import Qt, QTimer, QUrl
-from PySide6.QtGui import QDesktopServices
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QProgressBar, QPushButton, QVBoxLayout, QWidget
 
+from app.errors import UserError
 from app.ui.download_offer import DownloadOffer
-from app.ui.parts import Label
+from app.ui.parts import Label, reveal
 
 GOOD_NEWS_MS = 8000
 
@@ -23,27 +24,38 @@ class Notice(QFrame):
         self.label = Label(wrap=True)
         self.label.setMinimumWidth(1)  # a long path must not widen the window
         self._folder: Path | None = None
-        self._reveal, dismiss = QPushButton("Show folder"), QPushButton("Dismiss")
-        self._reveal.clicked.connect(self._open_folder)
-        dismiss.clicked.connect(self.hide)
+        self._reveal, self._dismiss = QPushButton("Show folder"), QPushButton("Dismiss")
+        self.bar = QProgressBar(maximum=1000, textVisible=False)
+        self._reveal.clicked.connect(lambda: self._folder and reveal(self._folder))
+        self._dismiss.clicked.connect(self.hide)
         self._timer = QTimer(self, singleShot=True, interval=GOOD_NEWS_MS)
         self._timer.timeout.connect(self.hide)
         layout = QHBoxLayout(self)
         layout.setContentsMargins(14, 6, 6, 6)
         layout.addWidget(self.label, 1)
+        layout.addWidget(self.bar, 1)
         self.offers: list[QPushButton] = []
         self._row = layout
         layout.addWidget(self._reveal)
-        layout.addWidget(dismiss)
+        layout.addWidget(self._dismiss)
         self.hide()
 
-    def say(self, text: str, *, fault: bool = False, folder: Path | None = None) -> None:
+    def say(
+        self,
+        text: str,
+        *,
+        fault: bool = False,
+        folder: Path | None = None,
+        can_dismiss: bool = True,
+    ) -> None:
         """Empty text hides it. With a `folder` it is news of a saved file, and soon goes."""
         self._folder = folder
         while self.offers:
             self.offers.pop().deleteLater()
         self.label.setText(text)
         self._reveal.setVisible(folder is not None)
+        self._dismiss.setVisible(can_dismiss)
+        self.bar.hide()
         self.setProperty("fault", fault)
         self.style().polish(self)
         self.setVisible(bool(text))
@@ -58,23 +70,32 @@ class Notice(QFrame):
         push.clicked.connect(lambda: act())
         self._row.insertWidget(self._row.count() - 2, push)
 
-    def _open_folder(self) -> None:
-        QDesktopServices.openUrl(QUrl.fromLocalFile(str(self._folder)))
+    def show_progress(self, share: float) -> None:
+        self.bar.setValue(round(1000 * share))
+        self.bar.show()
+
+    @contextmanager
+    def catching(self) -> Iterator[None]:
+        try:
+            yield
+        except UserError as error:
+            self.say(str(error), fault=True)
 
 
 class Overlay:
     """A notice for each topic, so that news of one never hides another."""
 
     def __init__(self, picture: QWidget) -> None:
-        notices = [Notice() for _ in range(6)]
-        self.source, self.model, self.fault, self.style, self.saving, self.settings = notices
-        self.download = DownloadOffer()
+        notices = [Notice() for _ in range(11)]
+        self.source, self.model, self.fault, self.style, self.saving, self.settings = notices[:6]
+        self.air, self.holding, self.sound, self.shelf, self.export = notices[6:]
+        self.download, self.depth_download = DownloadOffer(), DownloadOffer()
         self.progress = Label(role="quiet")
         self._bar = QProgressBar(minimum=0, maximum=0, textVisible=False)
         self._bar.setFixedWidth(180)
         layout = QVBoxLayout(picture)
         layout.setContentsMargins(14, 14, 14, 14)
-        for notice in (*notices, self.download):
+        for notice in (*notices, self.download, self.depth_download):
             layout.addWidget(notice)
         layout.addStretch()
         for widget in (self.progress, self._bar):

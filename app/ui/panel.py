@@ -1,10 +1,14 @@
-"""The side panel: source and model at the top, steering in the middle, recording at the bottom."""
+"""The side panel: source and model at the top, pages in the middle, going out at the bottom."""
 
-from PySide6.QtWidgets import QFrame, QVBoxLayout
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFrame, QScrollArea, QTabWidget, QVBoxLayout
 
 from app.settings import Settings
+from app.ui.brush_page import BrushPage
 from app.ui.model_picker import ModelPicker
+from app.ui.output_page import OutputPage
 from app.ui.parts import Label, button, row
+from app.ui.remote_page import RemotePage
 from app.ui.source_picker import SourcePicker
 from app.ui.steering import Steering
 
@@ -13,36 +17,26 @@ class Panel(QFrame):
     def __init__(self, settings: Settings) -> None:
         super().__init__()
         self.setObjectName("panel")
-        self.setFixedWidth(max(290, 17 * self.fontMetrics().height()))
+        self.setFixedWidth(max(330, 20 * self.fontMetrics().height()))
         self.sources = SourcePicker()
         self.open = button("Open…", "Paint a video or a picture", "Ctrl+O")
         self.mirror = button("Mirror", "Flip the preview only", "Ctrl+Shift+M", checkable=True)
         self.compare = button("Before / after", "Split the preview only", "Ctrl+B", checkable=True)
+        self.export = button("Export…", "Paint all of the open file, as it looks now", "Ctrl+E")
         self.mirror.setChecked(settings.mirror)
         self.compare.setChecked(settings.compare)
         self.models = ModelPicker(settings.model)
         self.expert = button("Settings…", "Live2Diff's styles and settings", "Ctrl+,")
         self.steering = Steering(settings.controls())
+        self.brush = BrushPage(settings.depth_brush())
+        self.output = OutputPage(settings.air(), keep_up=settings.keep_up)
+        self.remote = RemotePage(settings.air(), settings.midi_map)
         self.snapshot = button("Snapshot", "Save this frame", "Ctrl+S")
         self.record = button("", "Start or stop recording", "Ctrl+R", checkable=True)
         self.record.setObjectName("record")
         self.show_take(None)
         self.allow_saving(False)
-
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(18, 16, 18, 16)
-        layout.setSpacing(8)
-        layout.addWidget(Label("Source", "heading"))
-        layout.addLayout(row(self.sources, self.open, stretch=0))
-        layout.addLayout(row(self.mirror, self.compare))
-        layout.addSpacing(8)
-        layout.addWidget(Label("Model", "heading"))
-        layout.addLayout(row(self.models, self.expert, stretch=0))
-        layout.addSpacing(8)
-        layout.addWidget(self.steering)
-        layout.addStretch()
-        layout.addWidget(self.snapshot)
-        layout.addWidget(self.record)
+        self._lay_out()
 
     def allow_saving(self, allowed: bool) -> None:
         self.record.setEnabled(allowed)
@@ -51,6 +45,29 @@ class Panel(QFrame):
     def show_take(self, seconds: float | None) -> None:
         self.record.setChecked(seconds is not None)
         self.record.setText("●  Record" if seconds is None else f"■  Stop   {clock(seconds)}")
+
+    def _lay_out(self) -> None:
+        self.pages = QTabWidget(usesScrollButtons=False, documentMode=True)
+        self.pages.tabBar().setDrawBase(False)
+        pages = self.steering, self.brush, self.output, self.remote
+        for title, page in zip(("Paint", "Depth", "Output", "Remote"), pages, strict=True):
+            (area := QScrollArea(widgetResizable=True)).setWidget(page)
+            area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+            area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+            self.pages.addTab(area, title)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(16, 12, 16, 14)
+        layout.setSpacing(6)
+        layout.addWidget(Label("Source", "heading"))
+        layout.addLayout(row(self.sources, self.open, stretch=0))
+        layout.addLayout(row(self.mirror, self.compare, self.export))
+        layout.addSpacing(4)
+        layout.addWidget(Label("Model", "heading"))
+        layout.addLayout(row(self.models, self.expert, stretch=0))
+        layout.addSpacing(4)
+        layout.addWidget(self.pages, 1)
+        layout.addLayout(row(self.output.camera, self.snapshot))
+        layout.addWidget(self.record)
 
 
 def clock(seconds: float) -> str:

@@ -1,14 +1,19 @@
 """Small pieces that several widgets are built from."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QImage, QKeySequence, QShortcut
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import Qt, QUrl, Signal
+from PySide6.QtGui import QDesktopServices, QImage, QKeySequence, QShortcut, QWheelEvent
 from PySide6.QtWidgets import (
-    QAbstractButton,
+    QCheckBox,
     QComboBox,
     QHBoxLayout,
     QLabel,
     QPushButton,
+    QSlider,
     QSpinBox,
+    QVBoxLayout,
     QWidget,
 )
 
@@ -27,10 +32,84 @@ class Label(QLabel):
         self.style().polish(self)
 
 
+class ShareSlider(QWidget):
+    def __init__(self, title: str, share: float) -> None:
+        super().__init__()
+        self.slider = QSlider(Qt.Orientation.Horizontal)
+        self.slider.setRange(0, 100)
+        self.slider.setSingleStep(2)
+        self.slider.setPageStep(20)
+        self.slider.setAccessibleName(title)
+        self._figure = Label("0%", "quiet")
+        self.slider.valueChanged.connect(self._show)
+        self.slider.setValue(round(100 * share))
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(2)
+        layout.addLayout(row(Label(title, "heading"), self._figure, stretch=0))
+        layout.addWidget(self.slider)
+
+    def share(self) -> float:
+        return self.slider.value() / 100
+
+    def _show(self, percent: int) -> None:
+        self._figure.setText(f"{percent}%")
+
+
+class LiveChoice(QComboBox):
+    """Its list is made as it opens, since devices come and go. The chosen one is always there."""
+
+    chosen = Signal(str)
+
+    def __init__(
+        self,
+        name: str,
+        find: Callable[[], dict[str, str]],
+        value: str,
+        first: dict[str, str] | None = None,
+    ) -> None:
+        super().__init__()
+        self.value, self._find, self._first = value, find, first or {}
+        self.setAccessibleName(name)
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.activated.connect(lambda index: self.choose(self.itemData(index)))
+        self._fill({})
+
+    def choose(self, value: str) -> None:
+        self.value = value
+        self.refill()
+        self.chosen.emit(value)
+
+    def refill(self) -> None:
+        self._fill(self._find())
+
+    def showPopup(self) -> None:
+        self.refill()
+        super().showPopup()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()  # a stray scroll must not change what is on air
+
+    def _fill(self, found: dict[str, str]) -> None:
+        (titles := self._first | found).setdefault(self.value, self.value)
+        self.clear()
+        for value, title in titles.items():
+            self.addItem(title, value)
+        self.setCurrentIndex(list(titles).index(self.value))
+
+
+def switch(text: str, on: bool) -> QCheckBox:
+    made = QCheckBox(text)
+    made.setChecked(on)
+    return made
+
+
 def button(text: str, purpose: str, keys: str, *, checkable: bool = False) -> QPushButton:
     made = QPushButton(text)
     made.setCheckable(checkable)
-    bind(made, purpose, keys)
+    # A shortcut of its own outlasts changes of the button's text.
+    QShortcut(sequence := QKeySequence(keys), made, made.click).setAutoRepeat(False)
+    made.setToolTip(f"{purpose} ({sequence.toString(QKeySequence.SequenceFormat.NativeText)})")
     return made
 
 
@@ -52,19 +131,32 @@ def choice(name: str, titles: dict[str, str], value: str, *, automatic: bool = T
     return made
 
 
-def bind(target: QAbstractButton, purpose: str, keys: str) -> None:
-    """A shortcut that outlasts changes of the button's text, named in its tooltip."""
-    sequence = QKeySequence(keys)
-    QShortcut(sequence, target, target.click).setAutoRepeat(False)
-    target.setToolTip(f"{purpose} ({sequence.toString(QKeySequence.SequenceFormat.NativeText)})")
-
-
 def row(*widgets: QWidget, stretch: int | None = None) -> QHBoxLayout:
     """Side by side. The widget at index `stretch` takes the spare room."""
     layout = QHBoxLayout()
     for index, widget in enumerate(widgets):
         layout.addWidget(widget, int(index == stretch))
     return layout
+
+
+def labelled(box: QWidget, width: int = 180) -> QHBoxLayout:
+    box.setFixedWidth(width)
+    return row(Label(box.accessibleName()), box, stretch=0)
+
+
+def column(page: QWidget, *parts: QWidget | QHBoxLayout) -> QVBoxLayout:
+    """One above another, from the top of the page."""
+    layout = QVBoxLayout(page)
+    layout.setContentsMargins(0, 10, 0, 0)
+    layout.setSpacing(9)
+    for part in parts:
+        layout.addWidget(part) if isinstance(part, QWidget) else layout.addLayout(part)
+    layout.addStretch()
+    return layout
+
+
+def reveal(folder: Path) -> None:
+    QDesktopServices.openUrl(QUrl.fromLocalFile(str(folder)))
 
 
 def to_image(pixels: Pixels) -> QImage:

@@ -21,6 +21,8 @@ class StatusLine(QStatusBar):
         self.addWidget(self.picture)
         self.activity = Label()
         self.addWidget(self.activity)
+        self.lightened = Label()
+        self.addWidget(self.lightened)
         for label in (self.rate, self.delay, self.dropped):
             self.addPermanentWidget(label)
 
@@ -32,8 +34,13 @@ class StatusLine(QStatusBar):
         self._meter.shown(frame)
         self.picture.setText(str(frame.size))
 
-    def refresh(self, dropped: int) -> None:
+    def show_share(self, share: float) -> None:
+        self.lightened.setText(f"Painting at {share**0.5:.0%} size to keep up" * (share < 1))
+
+    def refresh(self, dropped: int) -> float | None:
+        """Returns the delay, in seconds."""
         reading = self._meter.read()
         self.rate.setText(f"{reading[0] if reading else 0:.1f} fps")
         self.delay.setText(f"{1000 * reading[1]:.0f} ms delay" if reading else "")
         self.dropped.setText(f"{dropped} dropped")
+        return reading[1] if reading else None

@@ -1,11 +1,11 @@
 """The prompts and sliders that make up `Controls`."""
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QLineEdit, QSlider, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QLineEdit, QVBoxLayout, QWidget
 
 from app.models.pocket.prompts import known_looks, looks_in
 from app.pipeline.controls import LONGEST_PROMPT, Controls
-from app.ui.parts import Label, row
+from app.ui.parts import Label, ShareSlider, column
 
 
 class PromptBox(QWidget):
@@ -21,14 +21,17 @@ class PromptBox(QWidget):
         self.reading.setAlignment(Qt.AlignmentFlag.AlignTop)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(4)
         for widget in (Label(title, "heading"), self.edit, self.reading):
             layout.addWidget(widget)
         self.edit.textChanged.connect(self._read)
+        self.edit.returnPressed.connect(self.edit.clearFocus)  # so that digits are keys again
         self.show_text(text)
 
     def show_text(self, text: str) -> None:
         self.edit.setText(text)
         self.edit.setCursorPosition(0)
+        self._read(text)  # the text may be the same, and the looks not
 
     def _read(self, text: str) -> None:
         looks = looks_in(text)
@@ -41,29 +44,6 @@ class PromptBox(QWidget):
         self.reading.set_role("understood" if looks else "warning")
 
 
-class ShareSlider(QWidget):
-    def __init__(self, title: str, share: float) -> None:
-        super().__init__()
-        self.slider = QSlider(Qt.Orientation.Horizontal)
-        self.slider.setRange(0, 100)
-        self.slider.setSingleStep(2)
-        self.slider.setPageStep(20)
-        self.slider.setAccessibleName(title)
-        self._figure = Label("0%", "quiet")
-        self.slider.valueChanged.connect(self._show)
-        self.slider.setValue(round(100 * share))
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.addLayout(row(Label(title, "heading"), self._figure, stretch=0))
-        layout.addWidget(self.slider)
-
-    def share(self) -> float:
-        return self.slider.value() / 100
-
-    def _show(self, percent: int) -> None:
-        self._figure.setText(f"{percent}%")
-
-
 class Steering(QWidget):
     changed = Signal()
 
@@ -73,14 +53,11 @@ class Steering(QWidget):
         self.second = PromptBox("Second prompt", "another look to blend in", controls.second_prompt)
         self.blend = ShareSlider("Blend", controls.blend)
         self._strength = controls.strength  # None until the user has a wish
+        self._usual_strength = 1.0
         self.strength = ShareSlider("Strength", 1 if self._strength is None else self._strength)
         self.blend.setToolTip("From all of the prompt to all of the second prompt")
         self.strength.setToolTip("From the source picture to the full look")
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(12)
-        for widget in (self.prompt, self.second, self.blend, self.strength):
-            layout.addWidget(widget)
+        column(self, self.prompt, self.second, self.blend, self.strength).setSpacing(6)
         for box in (self.prompt, self.second):
             box.edit.textChanged.connect(self._change)
         self.blend.slider.valueChanged.connect(self._change)
@@ -95,6 +72,12 @@ class Steering(QWidget):
             strength=self._strength,
         )
 
+    def show_controls(self, controls: Controls) -> None:
+        self.prompt.show_text(controls.prompt)
+        self.second.show_text(controls.second_prompt)
+        self.blend.slider.setValue(round(100 * controls.blend))
+        self._show_strength(controls.strength)
+
     def use_look(self, prompt: str, second: bool) -> None:
         (self.second if second else self.prompt).show_text(prompt)
 
@@ -102,12 +85,17 @@ class Steering(QWidget):
         """Follow the model that is painting."""
         for box in (self.prompt, self.second):
             box.reading.setVisible(not any_prompt)
-        if self._strength is None:
-            self.strength.slider.setValue(round(100 * default_strength))
-            self.forget_strength()
+        self._usual_strength = default_strength
+        self._show_strength(self._strength)
 
     def forget_strength(self) -> None:
         self._strength = None
+        self._change()
+
+    def _show_strength(self, strength: float | None) -> None:
+        share = self._usual_strength if strength is None else strength
+        self.strength.slider.setValue(round(100 * share))
+        self._strength = strength
         self._change()
 
     def _set_strength(self) -> None:

@@ -45,24 +45,24 @@ class StyleEditor(QWidget):
         self._checkpoint.setMinimumWidth(1)
         choose, self._base = QPushButton("Choose…"), QPushButton("Remove")
         self._add = QPushButton("Add…")
-        self._alpha = QCheckBox("Ignore each LoRA's own alpha, as the original's presets do")
-        self._skip = number("Clip skip", 0, DEEPEST_SKIP)
-        self._skip.setToolTip('Text layers left out. Web UIs call 1 "clip skip 2".')
+        self.alpha = QCheckBox("Ignore each LoRA's own alpha, as the original's presets do")
+        self.skip = number("Clip skip", 0, DEEPEST_SKIP)
+        self.skip.setToolTip('Text layers left out. Web UIs call 1 "clip skip 2".')
         self._list, layout = QVBoxLayout(), QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.addWidget(Label("Checkpoint", "heading"))
         layout.addLayout(row(self._checkpoint, choose, self._base, stretch=0))
         layout.addLayout(row(Label("LoRAs", "heading"), self._add, stretch=0))
         layout.addLayout(self._list)
-        layout.addWidget(self._alpha)
-        layout.addLayout(row(Label("Clip skip"), self._skip, stretch=0))
+        layout.addWidget(self.alpha)
+        layout.addLayout(row(Label("Clip skip"), self.skip, stretch=0))
         self.show_style(style)
 
         choose.clicked.connect(self._browse_checkpoint)
         self._base.clicked.connect(lambda: self.edit(checkpoint=None))
         self._add.clicked.connect(self._browse_lora)
-        self._alpha.clicked.connect(lambda on: self.edit(ignore_alpha=on))
-        self._skip.valueChanged.connect(lambda layers: self.edit(clip_skip=layers))
+        self.alpha.clicked.connect(lambda on: self.edit(ignore_alpha=on))
+        self.skip.valueChanged.connect(lambda layers: self.edit(clip_skip=layers))
 
     def edit(self, **changes: Any) -> None:
         if (edited := replace(self.value, **changes)) != self.value:
@@ -79,8 +79,8 @@ class StyleEditor(QWidget):
         self._checkpoint.setText(checkpoint.name if checkpoint else "The base model")
         self._base.setVisible(checkpoint is not None)
         self._add.setEnabled(len(loras) < MOST_LORAS)
-        self._alpha.setChecked(style.ignore_alpha)
-        self._skip.setValue(style.clip_skip)
+        self.alpha.setChecked(style.ignore_alpha)
+        self.skip.setValue(style.clip_skip)
         if loras != self._loras(self.rows):  # else a weight being typed would lose the focus
             for old in self.rows:
                 old.deleteLater()

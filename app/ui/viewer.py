@@ -20,6 +20,7 @@ class Viewer(QWidget):
         self.frame: Frame | None = None
         self.divider = divider
         """The share of the picture, from the left, that shows the source while comparing."""
+        self.ground = colour("well")
         self._mirror = self._compare = False
         self.setAccessibleName("Live picture")
         self.setMinimumSize(480, 270)
@@ -32,7 +33,7 @@ class Viewer(QWidget):
     def set_view(self, *, mirror: bool, compare: bool) -> None:
         self._mirror, self._compare = mirror, compare
         self.setCursor(Qt.CursorShape.SplitHCursor if compare else Qt.CursorShape.ArrowCursor)
-        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus if compare else Qt.FocusPolicy.NoFocus)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus if compare else Qt.FocusPolicy.ClickFocus)
         self.update()
 
     def picture_area(self) -> QRectF:
@@ -44,7 +45,7 @@ class Viewer(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            painter.fillRect(self.rect(), colour("well"))
+            painter.fillRect(self.rect(), self.ground)
             if self.frame is None:
                 return
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
@@ -63,15 +64,15 @@ class Viewer(QWidget):
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self._compare and event.buttons() & Qt.MouseButton.LeftButton:
             area = self.picture_area()
-            self._move_divider((event.position().x() - area.left()) / max(area.width(), 1))
+            self.move_divider((event.position().x() - area.left()) / max(area.width(), 1))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in KEY_STEPS:
-            self._move_divider(self.divider + KEY_STEPS[Qt.Key(event.key())])
+        if self._compare and event.key() in KEY_STEPS:
+            self.move_divider(self.divider + KEY_STEPS[Qt.Key(event.key())])
         else:
             super().keyPressEvent(event)
 
-    def _move_divider(self, share: float) -> None:
+    def move_divider(self, share: float) -> None:
         self.divider = min(max(share, 0), 1)
         self.divider_moved.emit()
         self.update()

@@ -1,27 +1,34 @@
-"""The main window: it passes intents to the studio, and the studio's events to the widgets."""
+"""The main window: it holds the parts, and passes the user's intents to the studio."""
 
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QByteArray, Qt, QTimer, Signal
+from PySide6.QtCore import QByteArray, QSignalBlocker, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QFileDialog, QGridLayout, QMainWindow, QWidget
 
+from app.air import Air
 from app.errors import UserError
-from app.log import log
 from app.media.sources import Source, parse_source
 from app.pipeline import events
 from app.pipeline.setup import Setup
 from app.pipeline.studio import Studio
+from app.presets import Preset
 from app.settings import Settings
+from app.ui.dashboard import Dashboard
 from app.ui.expert import Expert
+from app.ui.exporter import Exporter
+from app.ui.knob_table import knobs_of
+from app.ui.knobs import Knobs
+from app.ui.library import Library
 from app.ui.overlay import Overlay
 from app.ui.panel import Panel
+from app.ui.preset_desk import PresetDesk
+from app.ui.remote import Remote
 from app.ui.shelf import Shelf
+from app.ui.stage import Stage
 from app.ui.status_line import StatusLine
 from app.ui.viewer import Viewer
 
@@ -34,6 +41,7 @@ class Window(QMainWindow):
     def __init__(self, setup: Setup, settings: Settings) -> None:
         super().__init__()
         self._address = settings.source
+        self._is_closed = False
         self.viewer, self.shelf = Viewer(settings.divider), Shelf()
         self.panel, self.status = Panel(settings), StatusLine()
         self.overlay = Overlay(self.viewer)
@@ -41,15 +49,30 @@ class Window(QMainWindow):
         self._lay_out(settings.geometry)
         self.overlay.wait("Loading the model…")
 
-        self.happened.connect(self._show, Qt.ConnectionType.QueuedConnection)
+        self.dashboard = Dashboard(self)
         self.studio = Studio(setup, settings.controls(), self.happened.emit)
+        self.stage = Stage(self.panel.output, self.studio)
+        self.presets = PresetDesk(self.shelf, self.overlay.shelf, self.studio)
+        self.library = Library(self.shelf, self.overlay.shelf, self.studio, self.presets)
+        self.exporter = Exporter(self.panel, self.overlay, self.studio)
+        self.remote = Remote(self.panel.remote, Knobs(knobs_of(self)))
         self._connect()
         self._steer()
+        self._use_brush()
+        self.dashboard.tick()
+
+    def go_on_air(self) -> None:
+        """Starts whichever outlets and remote controls were left on."""
+        self.stage.follow()
+        self.remote.follow()
 
     def settings(self) -> Settings:
         return Settings().holding(
             self._setup(),
             self.studio.worker.controls,
+            self.panel.brush.brush(),
+            self.panel.remote.air(self.panel.output.air(Air())),
+            midi_map=self.panel.remote.learn.bound,
             source=self._address,
             mirror=self.panel.mirror.isChecked(),
             compare=self.panel.compare.isChecked(),
@@ -70,23 +93,29 @@ class Window(QMainWindow):
                 self.studio.start_recording(path)
             else:
                 self.studio.stop_recording()
-        self._tick()
+        self.dashboard.tick()
 
     def snapshot(self, path: Path | None = None) -> None:
         with self._saving():
             self.studio.snapshot(path)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        if any(url.isLocalFile() for url in event.mimeData().urls()):
+        if not event.source() and any(url.isLocalFile() for url in event.mimeData().urls()):
             event.acceptProposedAction()
 
     def dropEvent(self, event: QDropEvent) -> None:
-        self._open(next(url.toLocalFile() for url in event.mimeData().urls() if url.isLocalFile()))
+        paths = [url.toLocalFile() for url in event.mimeData().urls() if url.isLocalFile()]
+        if others := [path for path in paths if not self.library.take_in(Path(path))]:
+            self._open(others[0])
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self.hide()  # finishing a recording can take a moment
-        self.overlay.download.withdraw()
-        self.studio.close()
+        if not self._is_closed:
+            self._is_closed = True
+            self.overlay.download.withdraw()
+            self.overlay.depth_download.withdraw()
+            for part in (self.dashboard, self.remote, self.stage, self.library, self.studio):
+                part.close()
         super().closeEvent(event)
 
     def _lay_out(self, geometry: str) -> None:
@@ -104,7 +133,7 @@ class Window(QMainWindow):
         if not self.restoreGeometry(QByteArray.fromBase64(geometry.encode("ascii", "ignore"))):
             room = self.screen().availableSize() * 0.92
             self.resize(min(1380, room.width()), min(760, room.height()))
-        self.panel.steering.prompt.edit.setFocus()
+        self.viewer.setFocus()
 
     def _connect(self) -> None:
         panel = self.panel
@@ -116,39 +145,73 @@ class Window(QMainWindow):
         panel.snapshot.clicked.connect(lambda: self.snapshot())
         panel.models.chosen.connect(self._change_model)
         panel.expert.clicked.connect(self.expert.show)
-        self.expert.setup_changed.connect(self._set_up)
+        self.expert.setup_changed.connect(self.set_up)
         self.expert.controls_changed.connect(self._steer)
-        self.overlay.download.finished.connect(self._set_up)
-        for signal in (panel.steering.changed, panel.mirror.toggled, panel.compare.toggled):
-            signal.connect(self._steer)
-        self.viewer.divider_moved.connect(self.settings_changed)
-        self.shelf.picked.connect(panel.steering.use_look)
+        self.overlay.download.finished.connect(self.set_up)
+        self.overlay.depth_download.finished.connect(lambda: self._use_brush(reload=True))
+        panel.brush.changed.connect(self._use_brush)
+        panel.steering.changed.connect(self._steer)
+        for box in (panel.mirror, panel.compare, panel.output.keep_up):
+            box.toggled.connect(self._steer)
+        for signal in (self.viewer.divider_moved, panel.output.changed, panel.remote.changed):
+            signal.connect(self.settings_changed)
+        for signal in (self.stage.failed, self.remote.failed):
+            signal.connect(lambda why: self.happened.emit(events.AirFailed(why)))
+        self.shelf.picked.connect(self._use_look)
+        self.presets.recalled.connect(self._recall)
         QShortcut(QKeySequence("Ctrl+Q"), self, self.close)
-        timer = QTimer(self, interval=250)
-        timer.timeout.connect(self._tick)
-        timer.start()
 
     def _setup(self) -> Setup:
         return self.expert.setup(replace(self.studio.worker.setup, model=self.panel.models.choice))
 
-    def _set_up(self) -> None:
+    def set_up(self) -> None:
         self.overlay.style.hide()
         self.overlay.fault.hide()
-        self.studio.worker.setup = self._setup()
+        before, self.studio.worker.setup = self.studio.worker.setup, self._setup()
+        self._use_brush(reload=not before.loads_like(self.studio.worker.setup))
         self.settings_changed.emit()
 
     def _change_model(self) -> None:
         self.overlay.download.withdraw()
         self.panel.steering.forget_strength()  # the same figure means more to one than the other
-        self._set_up()
+        self.set_up()
 
     def _steer(self) -> None:
-        self.studio.worker.controls = self.expert.controls(self.panel.steering.controls())
-        self.shelf.mark(self.studio.worker.controls)
+        steered = replace(
+            self.panel.steering.controls(), keep_up=self.panel.output.keep_up.isChecked()
+        )
+        self.studio.worker.controls = controls = self.expert.controls(steered)
+        self.shelf.mark(controls)
+        self.presets.mark(controls)
         self.viewer.set_view(
             mirror=self.panel.mirror.isChecked(), compare=self.panel.compare.isChecked()
         )
         self.settings_changed.emit()
+
+    def _use_brush(self, *, reload: bool = False) -> None:
+        self.studio.use_brush(brush := self.panel.brush.brush(), reload=reload)
+        if not brush.needs_depth:
+            self.overlay.depth_download.withdraw()
+        self.settings_changed.emit()
+
+    def _use_look(self, prompt: str, second: bool) -> None:
+        self.panel.steering.use_look(prompt, second)
+        self.viewer.setFocus()
+
+    def _recall(self, preset: Preset) -> None:
+        """If a file that it needs is missing, the style stays as it is."""
+        worker, before = self.studio.worker, self._setup()
+        worker.begin_fade(self.panel.remote.fade.value())
+        self.expert.template.setText(preset.template)
+        self.panel.steering.show_controls(preset.controls(worker.controls))
+        wanted = preset.setup(before)
+        self.panel.models.show_model(wanted.model)
+        if not preset.lack():
+            with QSignalBlocker(self.expert.styles):
+                self.expert.styles.show_style(wanted.style)
+        if self._setup() != before:
+            self.overlay.download.withdraw()
+            self.set_up()
 
     def _browse(self) -> None:
         path, _ = QFileDialog.getOpenFileName(self, "Paint a video or a picture")
@@ -156,64 +219,8 @@ class Window(QMainWindow):
             self._open(path)
 
     def _open(self, path: str) -> None:
-        try:
+        with self.overlay.source.catching():
             self.choose(parse_source(path))
-        except UserError as error:
-            self.overlay.source.say(str(error), fault=True)
-
-    def _tick(self) -> None:
-        take = self.studio.take
-        self.panel.show_take(time.perf_counter() - take.started if take else None)
-        self.status.refresh(self.studio.worker.dropped)
-        if self.viewer.frame:
-            self.shelf.glimpse(self.viewer.frame, mirror=self.panel.mirror.isChecked())
-
-    def _show(self, event: events.Event) -> None:
-        if isinstance(event, events.Failed | events.SourceNews) and event.message:
-            log.warning("%s", event.message)
-        match event:
-            case events.Painted() if frame := self.studio.screen.poll():
-                if self.viewer.frame is None:
-                    self.overlay.wait("")
-                    self.panel.allow_saving(True)
-                self.viewer.show_frame(frame)
-                self.status.count(frame)
-            case events.Thumbnail(look, pixels):
-                self.shelf.looks.show_thumbnail(look, pixels, mirror=self.panel.mirror.isChecked())
-            case events.Loaded(model, backend, note, strength, _, activity, rates, sharing):
-                any_prompt = model != "Pocket"
-                self.panel.steering.suit(any_prompt=any_prompt, default_strength=strength)
-                self.shelf.setCurrentWidget(self.shelf.presets if any_prompt else self.shelf.looks)
-                self.status.show_model(model, backend, activity, sharing)
-                self.expert.show_rates(rates)
-                if not activity or note != self.overlay.model.label.text():  # it may be dismissed
-                    self.overlay.model.say(note)
-                if self.overlay.progress.text():
-                    self.overlay.wait(f"Preparing {model}. The first start takes longest.")
-            case events.CardsFound(titles):
-                self.expert.devices.offer(titles)
-            case events.Saved(path):
-                self.overlay.saving.say(f"Saved {path.name}", folder=path.resolve().parent)
-            case events.SavingFailed(message):
-                self.overlay.saving.say(message, fault=True)
-            case events.StyleRefused(message, kept):
-                self.expert.styles.show_style(kept)
-                self.overlay.style.say(message, fault=True)
-            case events.WeightsMissing(_, spec):
-                self.overlay.download.offer(spec)
-            case events.SourceFailed(message) | events.SourceNews(message):
-                self._show_source_trouble(message)
-            case events.Failed(message):
-                self.overlay.fault.say(message, fault=True)
-                self.overlay.fault.offer("Load again", self._set_up)
-                self.overlay.wait("")
-
-    def _show_source_trouble(self, message: str) -> None:
-        self.overlay.source.say(message, fault=True)
-        if message:
-            self.overlay.wait("")
-            for other in self.panel.sources.others():
-                self.overlay.source.offer(f"Use {other.name}", partial(self.choose, other))
 
     @contextmanager
     def _saving(self) -> Iterator[None]:

@@ -18,10 +18,10 @@ def test_set_up_runs_until_it_succeeds_and_again_only_when_needed(tmp_path, monk
         shutil.copy(ROOT / name, tmp_path)
     environment = Environment(tmp_path)
 
-    def installs(online=True, **options):
+    def installs(*extras, online=True):
         asked = []
         monkeypatch.setattr(Pip, "install", lambda _, *names, **__: asked.extend(names) or online)
-        environment.prepare(**options)
+        environment.prepare(*extras)
         return asked
 
     with pytest.raises(UserError):
@@ -29,8 +29,11 @@ def test_set_up_runs_until_it_succeeds_and_again_only_when_needed(tmp_path, monk
     assert "pytest" not in (first := installs())
     assert environment.exists()
     assert installs() == []
-    assert "pytest" in installs(dev=True)
-    assert installs() == installs(dev=True) == []
+    assert "pytest" in installs("dev")
+    assert installs() == installs("dev") == []
+    assert any("rtmidi" in name for name in installs("midi"))
+    with pytest.raises(UserError, match=r'no extra "mido"\. Choose from keys, midi'):
+        installs("mido")
     with (tmp_path / "constraints.txt").open("a") as pins:
         pins.write("novelty==1\n")
     assert installs() == first != []

@@ -13,7 +13,7 @@ from tests.pictures import distance, flat, scene
 
 
 def stream(address="camera:0"):
-    return closing(parse_source(address).pictures(Event()))
+    return closing(parse_source(address).pictures(Event(), print))
 
 
 def test_a_camera_gives_rgb_and_is_released(monkeypatch):

@@ -13,14 +13,16 @@ def test_a_take_keeps_the_cameras_rhythm_between_press_and_release(tmp_path, mon
     monkeypatch.setattr(recorder, "time", SimpleNamespace(perf_counter=lambda: now))
     (tmp_path / "a.mp4").touch()
     monkeypatch.setattr(recorder, "REPEAT", 100)
-    take = recorder.Recorder(tmp_path / "a.mp4", Frame(flat(0)), lambda _, p: problems.append(p))
+    take = recorder.Recorder(
+        tmp_path / "a.mp4", Frame(flat(0)), 0.1, lambda _, p: problems.append(p)
+    )
     take.start()
-    # The first was held up for 9 s, while an engine was built. The rest arrive unevenly.
+    # The first was captured before the take began. The rest arrive unevenly.
     for captured, now in ((91, 100.1), (100.2, 100.3), (100.4, 100.55), (100.6, 100.71)):  # noqa: B007
         take.add(Frame(flat(99), captured))
     now = 102
     take.stop()
     take.wait()
     assert problems == [""]
-    assert played(take.path).times == pytest.approx([0, 0.1, 0.3, 0.5, 0.7], abs=0.001)
+    assert played(take.path).times == pytest.approx([0, 0.001, 0.3, 0.5, 0.7], abs=0.001)
     assert played(take.path).duration == pytest.approx(2, abs=0.001)

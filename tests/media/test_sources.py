@@ -13,7 +13,7 @@ from tests.pictures import distance, flat
 
 
 def first(count, source):
-    with closing(source.pictures(Event())) as pictures:
+    with closing(source.pictures(Event(), print)) as pictures:
         return list(islice(pictures, count))
 
 

@@ -38,7 +38,7 @@ def test_delay_stays_flat_with_a_30_fps_source_and_a_2_fps_model(pocket, monkeyp
             for tick in range(15 * turn + 1, 15 * turn + 16):
                 worker.offer("camera", Frame(picture, tick / 30))
             done.release()
-            delays.append(tick / 30 - painted.get(timeout=PATIENCE).time)
+            delays.append(tick / 30 - painted.get(timeout=PATIENCE).frame.time)
         done.release()
     assert delays == [0.5] * 12
     assert worker.dropped == 14 * 11  # those displaced before the first painting are not counted
@@ -68,7 +68,7 @@ def test_a_large_source_is_painted_at_720p():
     painted, events = queue.SimpleQueue(), queue.SimpleQueue()
     with closing(Worker(POCKET, Controls(), painted.put, events.put)) as worker:
         worker.offer("camera", Frame(flat(90, 1920, 1080)))
-        assert painted.get(timeout=PATIENCE).size == (1280, 720)
+        assert painted.get(timeout=PATIENCE).frame.size == (1280, 720)
     assert events.get() == Loaded("Pocket", "onnxruntime", "", 1, standing_in=False)
 
 

@@ -19,6 +19,7 @@ def open_window(qtbot, qapp):
         qtbot.addWidget(window)
         with qtbot.waitActive(window):
             window.show()
+        window.go_on_air()
         return window
 
     apply_theme(qapp)

@@ -28,9 +28,9 @@ def test_it_is_chosen_steered_styled_and_remembered(
     assert paints_with(window, "Live2Diff on PyTorch")
     assert (steering.strength.share(), steering.prompt.reading.isVisible()) == (0.5, False)
 
-    qtbot.mouseClick(window.shelf.presets.cards["clay"], Qt.MouseButton.LeftButton)
+    qtbot.mouseClick(window.shelf.prompts.cards["clay"], Qt.MouseButton.LeftButton)
     assert window.studio.worker.controls.prompt == PRESETS["clay"]
-    until(lambda: len(warm_ups) == 2 and window.shelf.presets.cards["clay"].image)
+    until(lambda: len(warm_ups) == 2 and window.shelf.prompts.cards["clay"].image)
     window.expert.styles.add_lora(good := lora_for_the_small_model(tmp_path / "good"))
     window.expert.styles.rows[0].weight.setValue(0.7)
     until(lambda: len(warm_ups) == 3)

@@ -2,8 +2,7 @@ import re
 import threading
 
 import pytest
-from PySide6.QtCore import QMimeData, QPoint, Qt, QUrl
-from PySide6.QtGui import QDropEvent
+from PySide6.QtCore import QPoint, Qt
 
 from app.media.sizes import resize, size_of
 from app.media.sources import parse_source
@@ -13,17 +12,9 @@ from app.ui import source_picker
 from tests.clips import make_clip
 from tests.fakes import plug_in
 from tests.pictures import distance, scene
-from tests.ui.driver import on_screen, shows, until
+from tests.ui.driver import drop, on_screen, shows, until
 
 LEFT = Qt.MouseButton.LeftButton
-
-
-def drop(window, path):
-    data = QMimeData()
-    data.setUrls([QUrl.fromLocalFile(str(path))])
-    window.dropEvent(
-        QDropEvent(QPoint(9, 9), Qt.DropAction.CopyAction, data, LEFT, Qt.KeyboardModifier(0))
-    )
 
 
 def test_it_opens_before_the_model_has_loaded(open_window, monkeypatch):

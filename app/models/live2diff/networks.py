@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from inspect import signature
 from pathlib import Path
 from typing import Any, TypeVar
@@ -56,23 +57,28 @@ class Networks:
         self.text_encoder.to_empty(device="cpu")
 
 
+def _build(spec: Spec, name: str, make: Callable[[Config], nn.Module], on: str) -> Any:
+    with torch.device("meta"):
+        if spec.seeded:
+            network = make(CONFIGS[spec.seeded][name])
+        else:
+            network = _from_json(spec.files(name)[0], make)
+    dtype = spec.components[name].dtype.replace("auto", "float32" if on == "cpu" else "float16")
+    return nn.Module.to(network, getattr(torch, dtype)).eval().requires_grad_(False)
+
+
+def build_depth(spec: Spec, device: torch.device) -> Any:
+    return _build(spec, "depth", _dpt, device.type)
+
+
 def build_networks(spec: Spec, device: torch.device) -> Networks:
     """On the meta device, in the types that they will have on `device`."""
-
-    def build(name: str, make: Callable[[Config], nn.Module], on: str = device.type) -> Any:
-        with torch.device("meta"):
-            if spec.seeded:
-                network = make(CONFIGS[spec.seeded][name])
-            else:
-                network = _from_json(spec.files(name)[0], make)
-        dtype = spec.components[name].dtype.replace("auto", "float32" if on == "cpu" else "float16")
-        return nn.Module.to(network, getattr(torch, dtype)).eval().requires_grad_(False)
-
+    build = partial(_build, spec, on=device.type)
     vae = build("vae", _full_vae) if spec.autoencoder == "vae" else build("taesd", _taesd)
     networks = Networks(
         unet=build("unet", StreamingUNet),
         vae=vae,
-        depth=build("depth", _dpt),
+        depth=build_depth(spec, device),
         text_encoder=build("text_encoder", _clip, on="cpu"),
         tokenizer=_tokenizer(spec),
     )

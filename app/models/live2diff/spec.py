@@ -89,6 +89,13 @@ class Spec:
         unused = "taesd" if full_vae else "vae"
         return replace(self, components={k: v for k, v in self.components.items() if k != unused})
 
+    @property
+    def title(self) -> str:
+        return "Live2Diff" if "unet" in self.components else "The depth brush"
+
+    def only(self, name: str) -> "Spec":
+        return replace(self, components={name: self.components[name]})
+
     def remotes(self) -> list[Remote]:
         """The files that come from the hub."""
         return [
@@ -121,9 +128,10 @@ class Spec:
             raise UserError(f"The model lacks a file: {folder} has no {' or '.join(choices)}.")
         if found := self._remote(component, choices).find():
             return found
-        command = (
-            f"allaprima models download {self.name}{' --full-vae' * ('vae' in self.components)}"
+        flags = " --full-vae" * ("vae" in self.components) + " --depth" * (
+            len(self.components) == 1
         )
+        command = f"allaprima models download {self.name}{flags}"
         raise NotDownloaded(f'{component.repo} is not downloaded yet. Run "{command}".', self)
 
     def _remote(self, component: Component, choices: Choices) -> Remote:

@@ -8,9 +8,9 @@ from torch import Tensor
 from app.errors import UserError
 from app.models.live2diff import keys
 from app.models.live2diff.checkpoint import check_finite, read_checkpoint
-from app.models.live2diff.codecs import StandardisedConv
 from app.models.live2diff.control import LAYER, Signal, control_in
 from app.models.live2diff.lora import Change, read_lora
+from app.models.live2diff.midas import depth_weights
 from app.models.live2diff.motion import sinusoids
 from app.models.live2diff.networks import Networks
 from app.models.live2diff.seeded import Seeded
@@ -28,10 +28,7 @@ FILLS: dict[str, tuple[str, Callable[[Tensors], Tensors]]] = {
     "text_encoder": ("text_encoder", keys.text_keys),
     "taesd": ("vae", dict),
     "vae": ("vae", keys.vae_keys),
-    "depth": ("depth", dict),
 }
-# MiDaS has these layers and never runs them, so its files may hold them or not.
-IDLE = ("depth.dpt.pooler.", "depth.neck.fusion_stage.layers.0.residual_layer1.")
 
 
 class Weights:
@@ -120,18 +117,15 @@ class Weights:
     def _base(self) -> Tensors:
         shapes = self._shapes
         found = {k: sinusoids(shape[-1]) for k, shape in shapes.items() if k.endswith(".pe")}
-        found |= {k: torch.zeros(shape) for k, shape in shapes.items() if k.startswith(IDLE)}
-        for component in ("unet", "motion", "text_encoder", self._spec.autoencoder, "depth"):
+        for component in ("unet", "motion", "text_encoder", self._spec.autoencoder):
             path, (network, rename) = self._spec.files(component)[-1], FILLS[component]
-            tensors = {f"{network}.{k}": v for k, v in rename(read_tensors(path)).items()}
-            found |= {key: tensor for key, tensor in tensors.items() if not key.startswith(IDLE)}
+            found |= {f"{network}.{k}": v for k, v in rename(read_tensors(path)).items()}
             held = {key: tensor for key, tensor in found.items() if key.startswith(network)}
             wanted = {key: shape for key, shape in shapes.items() if key.startswith(network)}
             if component == "unet":  # the motion file brings the rest
                 wanted = {k: v for k, v in wanted.items() if k in held or not keys.is_motion(k)}
             if fault := keys.misfit(held, wanted):
                 raise UserError(f"{path} does not fit the model: {fault}.")
-        for name, layer in self._networks.depth.named_modules(prefix="depth"):
-            if isinstance(layer, StandardisedConv):
-                found[f"{name}.weight"] = layer.standardised(found[f"{name}.weight"])
-        return found
+        own = {k.removeprefix("depth."): v for k, v in shapes.items() if k.startswith("depth.")}
+        depth = depth_weights(self._spec, self._networks.depth, own)
+        return found | {f"depth.{key}": tensor for key, tensor in depth.items()}

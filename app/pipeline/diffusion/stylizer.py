@@ -1,6 +1,7 @@
 """Live2Diff as a stylizer: it matches each painting to its frame, and decides when to warm up."""
 
 from collections import deque
+from dataclasses import replace
 from typing import NamedTuple
 
 import cv2
@@ -30,8 +31,7 @@ NOT_FINITE = "it gave numbers that are not finite"
 
 
 class Steering(NamedTuple):
-    prompts: tuple[str, ...]
-    blend: float
+    prompts: dict[str, float]
     timesteps: tuple[int, ...]
     seed: int
     style: Style
@@ -39,12 +39,14 @@ class Steering(NamedTuple):
 
 class Live2DiffStylizer(Stylizer):
     model, default_strength = "Live2Diff", 0.5
+    takes_styles = True
     _framing: Framing
     _warm: bool
 
     def __init__(self, rig: Rig) -> None:
         super().__init__(rig.setup.size)
         self.rig, self.rates = rig, rig.fit.rates
+        self._usual = rig.fit.size
         self._prompter = Prompter(rig.networks)
         self._steering: Steering | None = None
         # For a file, a GPU starts on the next frame before this one is collected. Live, that
@@ -73,6 +75,14 @@ class Live2DiffStylizer(Stylizer):
                 self._warm = False
                 self.rig.stream_for(self._framing.canvas, self.report)
         self._steering = None
+
+    def lighten(self, share: float) -> bool:
+        if self.rig.target or self.size or self.rig.setup.compile:
+            return False
+        self.rig.fit = replace(
+            self.rig.fit, size=self._usual.with_area(share * self._usual.area, 1)
+        )
+        return True
 
     def close(self) -> None:
         self.reset()
@@ -135,15 +145,15 @@ class Live2DiffStylizer(Stylizer):
 
     def _steer(self, *, wait: bool) -> None:
         controls, style = self._controls, self.rig.weights.style
-        prompts = controls.prompts()
-        blend = controls.blend if prompts[1:] else 0
+        prompts = controls.weighted_prompts()
         timesteps = timesteps_for(self._strength(controls), self.rig.fit.steps)
-        wanted = Steering(prompts, blend, timesteps, controls.seed, style)
+        wanted = Steering(prompts, timesteps, controls.seed, style)
         if wanted == self._steering:
             return
         wait = wait or self._steering is None
-        if found := self._prompter.embeddings(prompts, style.clip_skip, wait=wait):
-            self._stream.steer(found[0].lerp(found[-1], blend), timesteps)
+        if found := self._prompter.embeddings(tuple(prompts), style.clip_skip, wait=wait):
+            mixed = [weight * x for weight, x in zip(prompts.values(), found, strict=True)]
+            self._stream.steer(torch.stack(mixed).sum(0), timesteps)
             self._steering = wanted
             self._stillness.reset()
 

@@ -33,6 +33,7 @@ def _serve(spec: Spec, setup: Setup, seat: Seat, line: Line) -> None:
 
 class SplitStylizer(Stylizer):
     model, default_strength = "Live2Diff", 0.5
+    takes_styles = True
 
     def __init__(self, spec: Spec, setup: Setup, load: Callable[[Setup], Stylizer]) -> None:
         """`load` is for one device alone."""

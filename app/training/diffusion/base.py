@@ -30,7 +30,8 @@ from app.pipeline.stylizer import painted_through
 from app.training.config import Diffusion
 from app.training.diffusion.examples import Cache, Example, bucket_for, by_bucket
 from app.training.footage import caption_of, frames_of, media_in
-from app.training.recipe import Batch, Progress, Recipe, Report, dice_for, pick
+from app.training.progress import Progress, Report
+from app.training.recipe import Batch, Recipe, dice_for, pick
 
 CPU = torch.device("cpu")
 RAMP = 0.05  # of the steps, over which the rate rises

@@ -17,7 +17,8 @@ from app.training.footage import frames_of, media_in
 from app.training.pocket.base import PocketRecipe, clipped_like
 from app.training.pocket.lessons import SIDE, Lessons, prepare
 from app.training.pocket.painters import PAINTERS
-from app.training.recipe import Batch, Report, dice_for, pick
+from app.training.progress import Report
+from app.training.recipe import Batch, dice_for, pick
 
 PURE_LOOKS = 3  # each scene is painted in this many looks, and in one mixture
 HELD_OUT = 50  # one scene in so many

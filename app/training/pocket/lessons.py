@@ -13,7 +13,7 @@ from app.arrays import Array, Pixels
 from app.models.pocket.canvas import make_canvas, to_blocks
 from app.training.pocket.painters import paint_all
 from app.training.pocket.scenes import compose, film
-from app.training.recipe import Progress, Report
+from app.training.progress import Progress, Report
 
 SIDE = 160
 SCENES_PER_CANVAS = 40

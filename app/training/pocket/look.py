@@ -27,7 +27,8 @@ from app.training.footage import fingerprint, media_in
 from app.training.pocket.base import PocketRecipe, clipped_like
 from app.training.pocket.pairs import MOST_PAIRS, Pair, painted_pairs, taught_pairs
 from app.training.pocket.texture import painting_loss
-from app.training.recipe import Batch, Report, dice_for, pick
+from app.training.progress import Report
+from app.training.recipe import Batch, dice_for, pick
 from engines.torch_engine import TorchEngine
 
 SIDE = 80
@@ -131,9 +132,7 @@ class LookRecipe(PocketRecipe):
         )
         source, painting = (torch.from_numpy(each[y : y + SIDE, x : x + SIDE]) for each in pair)
         gain, grain = torch.randn(2, generator=dice)
-        noisy = source * (1 + 0.005 * gain) + grain * torch.randn(
-            source.shape, generator=dice
-        )
+        noisy = source * (1 + 0.005 * gain) + grain * torch.randn(source.shape, generator=dice)
         return noisy.clamp(0, 255), painting, *self._canvases[pick(CANVASES, dice)]
 
 

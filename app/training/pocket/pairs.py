@@ -20,7 +20,7 @@ from app.pipeline.setup import Setup
 from app.pipeline.stylizer import painted_through
 from app.training.config import Teacher
 from app.training.footage import frames_of, media_in
-from app.training.recipe import Progress, Report
+from app.training.progress import Progress, Report
 
 PAINTED = re.compile(r"[ ._-]*painted$", re.IGNORECASE)
 MOST_PAIRS = 400

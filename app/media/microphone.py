@@ -1,0 +1,67 @@
+"""Microphones, through PortAudio."""
+
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+from app.arrays import Array
+from app.errors import UserError
+from app.media.frame import Hear, Sound
+
+
+def _library() -> Any:
+    try:
+        import sounddevice
+    except OSError as error:
+        raise UserError(
+            'Microphones need PortAudio. Install it, as with "sudo apt install libportaudio2".'
+        ) from error
+    return sounddevice
+
+
+def list_microphones() -> dict[str, dict[str, Any]]:
+    """By name. Only the usual host API's: Windows lists each one under four."""
+    library = _library()
+    found = [device for device in library.query_devices() if device["max_input_channels"]]
+    return {d["name"]: d for d in found if d["hostapi"] == library.default.hostapi}
+
+
+class Microphone:
+    def __init__(self, name: str, hear: Hear, on_loss: Callable[[str], None]) -> None:
+        library, known, self._open = _library(), list_microphones(), True
+        matches = [each for each in known if name.casefold() in each.casefold()]
+        if not matches:
+            remedy = f"Choose from {', '.join(known)}." if known else "Plug one in."
+            raise UserError(f'There is no microphone "{name}". {remedy}')
+        device = known[min(matches, key=len)]
+        rate = round(device["default_samplerate"])
+
+        def arrived(samples: Array, count: int, times: Any, _: object) -> None:
+            age = times.currentTime - times.inputBufferAdcTime
+            if not (times.inputBufferAdcTime and 0 <= age < 1):  # some host APIs give no times
+                age = count / rate
+            hear(Sound(samples.T[[0, -1]], rate, time.perf_counter() - age))  # a copy, in stereo
+
+        def ended() -> None:
+            if self._open:
+                on_loss(f"{device['name']} has stopped. The take goes on without sound.")
+
+        self._error = library.PortAudioError
+        try:
+            self._stream = library.InputStream(
+                device=device["index"],
+                samplerate=rate,
+                channels=min(device["max_input_channels"], 2),
+                dtype="float32",
+                callback=arrived,
+                finished_callback=ended,
+            )
+            self._stream.start()
+        except self._error as error:
+            raise UserError(f"{device['name']} will not open: {error.args[0]}.") from error
+
+    def close(self) -> None:
+        self._open = False
+        with suppress(self._error):
+            self._stream.close()

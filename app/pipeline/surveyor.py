@@ -1,0 +1,97 @@
+"""Depth maps for the brush, from a MiDaS of its own, whichever model paints."""
+
+import threading
+import time
+from collections import deque
+
+import cv2
+
+from app.arrays import Array, Pixels
+from app.errors import explain
+from app.media.frame import Frame
+from app.models.live2diff.spec import NotDownloaded, Spec, published
+from app.pipeline import events
+from app.pipeline.memory import give_back_memory
+from app.pipeline.setup import MODELS, Setup
+from app.pipeline.slot import Slot
+
+FOLLOW = 0.3  # how far the map's range moves towards each frame's own
+REST = 2  # on a CPU, times as long as each map took, so that the painting keeps its cores
+OLDEST = 10.0  # seconds; an older map is no guide
+
+
+def depth_spec(setup: Setup) -> Spec:
+    """That of a model's folder, or else the published one."""
+    return ((setup.model not in MODELS and setup.spec()) or published()).only("depth")
+
+
+class Rangefinder:
+    def __init__(self, setup: Setup) -> None:
+        (spec := depth_spec(setup)).check()
+        from app.models.live2diff.midas import load_midas
+        from app.pipeline.devices import pick_devices
+
+        self.device = pick_devices(setup)[-1]
+        self._midas = load_midas(spec, self.device)
+        self._range: tuple[float, float] | None = None
+
+    def __call__(self, pixels: Pixels) -> Array:
+        """Float32, from 0 for the farthest to 1 for the nearest, at the network's own size."""
+        import torch
+
+        small = cv2.resize(pixels, (self._midas.side,) * 2, interpolation=cv2.INTER_AREA)
+        image = torch.from_numpy(small).permute(2, 0, 1)[None] / 127.5 - 1
+        with torch.inference_mode():
+            found = (
+                self._midas(image.to(next(self._midas.parameters())))[0].float().cpu().nan_to_num()
+            )
+        low, high = (float(end) for end in found.aminmax())
+        was_low, was_high = self._range or (low, high)
+        low, high = was_low + FOLLOW * (low - was_low), was_high + FOLLOW * (high - was_high)
+        self._range = low, high
+        return ((found.numpy() - low) / max(high - low, 1e-6)).clip(0, 1)
+
+
+class Surveyor:
+    """Runs a rangefinder on its own thread, at its own rate. Nothing waits for it."""
+
+    def __init__(self, setup: Setup, listener: events.Listener) -> None:
+        self._inbox, self._closed = Slot[tuple[object, Frame]](), threading.Event()
+        self._maps = deque[tuple[object, float, Array]](maxlen=12)
+        self._thread = threading.Thread(target=self._run, args=(setup, listener), name="depth")
+        self._thread.start()
+
+    def offer(self, stream: object, frame: Frame) -> None:
+        self._inbox.put((stream, frame))
+
+    def nearness(self, stream: object, time: float) -> Array | None:
+        maps = [(abs(at - time), found) for of, at, found in self._maps.copy() if of is stream]
+        gap, found = min(maps, key=lambda each: each[0], default=(OLDEST, None))
+        return found if gap < OLDEST else None
+
+    def stop(self) -> None:
+        self._closed.set()
+        self._inbox.close()
+
+    def wait(self) -> None:
+        self._thread.join()
+
+    def is_alive(self) -> bool:
+        return self._thread.is_alive()
+
+    def _run(self, setup: Setup, listener: events.Listener) -> None:
+        try:
+            self._survey(Rangefinder(setup))
+        except NotDownloaded as error:
+            listener(events.WeightsMissing(str(error), error.spec))
+        except Exception as error:  # noqa: BLE001 - the end of a thread: nobody else would hear of it
+            listener(events.PaintingFailed(explain(error, "Finding depth")))
+        self._maps.clear()
+        give_back_memory()
+
+    def _survey(self, rangefinder: Rangefinder) -> None:
+        while offered := self._inbox.take():
+            (stream, frame), start = offered, time.perf_counter()
+            self._maps.append((stream, frame.time, rangefinder(frame.pixels)))
+            if rangefinder.device.type == "cpu":
+                self._closed.wait(min(REST * (time.perf_counter() - start), OLDEST / 3))

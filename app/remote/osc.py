@@ -1,0 +1,45 @@
+"""Open Sound Control over UDP."""
+
+import socket
+import threading
+from collections.abc import Callable
+from typing import Any
+
+from pythonosc.osc_packet import OscPacket
+
+from app.errors import UserError
+
+PREFIX = "/allaprima/"
+
+
+class OscServer:
+    """A bundle acts at once, whatever its time tag: nobody can make the server wait."""
+
+    def __init__(self, host: str, port: int, hear: Callable[[str, list[Any]], None]) -> None:
+        self._socket, self._closed = socket.socket(type=socket.SOCK_DGRAM), threading.Event()
+        try:
+            self._socket.bind((host, port))
+        except OSError as error:
+            self._socket.close()
+            raise UserError(
+                f"OSC cannot listen on {host}, port {port}: {error.strerror}. Choose another."
+            ) from error
+        self._socket.settimeout(0.1)
+        self.address = self._socket.getsockname()
+        self._thread = threading.Thread(target=self._run, args=(hear,), name="osc", daemon=True)
+        self._thread.start()
+
+    def close(self) -> None:
+        self._closed.set()
+        self._thread.join()
+        self._socket.close()
+
+    def _run(self, hear: Callable[[str, list[Any]], None]) -> None:
+        while not self._closed.is_set():
+            try:
+                messages = [each.message for each in OscPacket(self._socket.recv(65536)).messages]
+            except Exception:  # noqa: BLE001 - a wait that ran out, or whatever bad bytes raise
+                continue
+            for message in messages:
+                if message.address.lower().startswith(PREFIX):  # the rest are for other programs
+                    hear(message.address[len(PREFIX) :].lower(), message.params)

@@ -1,0 +1,17 @@
+"""How far a run has come."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Progress:
+    stage: str
+    done: int
+    total: int
+    loss: float | None = None
+    picture: Path | None = None
+
+
+Report = Callable[[Progress], None]

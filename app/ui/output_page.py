@@ -1,0 +1,87 @@
+"""Where the picture goes, and what a take hears."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QCheckBox, QWidget
+
+from app.air import Air
+from app.errors import UserError
+from app.media import outlets
+from app.media.frame import NO_SOUND, OWN_SOUND
+from app.media.microphone import list_microphones
+from app.ui.output_window import name_of
+from app.ui.parts import Label, LiveChoice, button, column, labelled, switch
+
+SIZES = "640x360", "640x480", "1280x720", "1920x1080", "1080x1920"
+
+
+class OutputPage(QWidget):
+    changed = Signal()
+
+    def __init__(self, air: Air, *, keep_up: bool) -> None:
+        super().__init__()
+        self.camera = button(
+            "Virtual camera", "Be a camera for OBS or a call", "Ctrl+K", checkable=True
+        )
+        """The panel shows this, whichever page is open."""
+        self.camera.setChecked(air.virtual_camera)
+        sharing = outlets.sharing()
+        self.share = switch(f"Send by {sharing[0] if sharing else 'Spout or Syphon'}", air.share)
+        self.size_choice = LiveChoice("Camera size", lambda: {s: s for s in SIZES}, air.output_size)
+        self.size_choice.setToolTip("What other programs get, whatever the source and the model")
+        self.own_window: QCheckBox = switch("Output window", air.output_window)
+        self.display = LiveChoice("Display", _displays, air.full_screen, first={"": "In a window"})
+        first = {OWN_SOUND: "The file's, if any", NO_SOUND: "None"}
+        self.sound = LiveChoice("Take's sound", _microphones, air.sound, first=first)
+        self.delay = Label(role="quiet", wrap=True)
+        self.keep_up = switch("Paint smaller when it is slow", keep_up)
+        column(
+            self,
+            self.own_window,
+            labelled(self.display),
+            labelled(self.size_choice),
+            self.share,
+            labelled(self.sound),
+            self.delay,
+            self.keep_up,
+        )
+        if not sharing:
+            self.share.hide()
+        for box in (self.camera, self.share, self.own_window):
+            box.toggled.connect(self.changed)
+        self.display.chosen.connect(self._open_on)
+        for choice in (self.size_choice, self.display, self.sound):
+            choice.chosen.connect(self.changed)
+
+    def air(self, rest: Air) -> Air:
+        return replace(
+            rest,
+            virtual_camera=self.camera.isChecked(),
+            share=self.share.isChecked(),
+            output_size=self.size_choice.value,
+            output_window=self.own_window.isChecked(),
+            full_screen=self.display.value,
+            sound=self.sound.value,
+        )
+
+    def _open_on(self, display: str) -> None:
+        if display:
+            self.own_window.setChecked(True)
+
+    def show_delay(self, seconds: float | None) -> None:
+        if seconds is not None:  # a frame also waits for its turn to be sent
+            delay = round(1000 * (seconds + 0.5 / outlets.RATE), -1)
+            self.delay.setText(f"In OBS, give your microphone a sync offset of {delay:.0f} ms.")
+
+
+def _displays() -> dict[str, str]:
+    return {name: f"Fill display {name}" for name in map(name_of, QGuiApplication.screens())}
+
+
+def _microphones() -> dict[str, str]:
+    with suppress(UserError):
+        return {name: name for name in list_microphones()}
+    return {"default": "A microphone"}  # a take then says what is missing

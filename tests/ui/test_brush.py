@@ -1,0 +1,52 @@
+import threading
+
+import numpy as np
+
+from app.pipeline.surveyor import Rangefinder
+from tests.pictures import paint, scene
+from tests.ui.driver import paints_with, shows, until
+
+
+def choose(window, part):
+    (box := window.panel.brush.part).setCurrentIndex(box.findData(part))
+
+
+def test_midas_alone_is_offered_and_then_parts_the_person_from_the_background(window, hub, pocket):
+    offer, page, painted = window.overlay.depth_download, window.panel.brush, paint(pocket, scene())
+    page.view.click()
+    until(lambda: offer.go.text() == "Download")
+    assert (offer.licences.text(), hub.gets) == ("Intel/dpt-hybrid-midas: Apache-2.0", [])
+    offer.go.click()
+    until(lambda: not np.ptp(window.viewer.frame.pixels, axis=2).any())
+    assert {name for name, _ in hub.gets} == {"config.json", "pytorch_model.bin"}
+    assert np.array_equal(window.studio.on_air.pixels, painted)
+
+    nearness = window.viewer.frame.pixels[..., 0] / 255
+    edge = round(np.median(nearness), 2)
+    near, far = nearness > edge + 0.1, nearness < edge - 0.1
+    assert min(near.sum(), far.sum()) > 500
+    page.view.click()
+    page.threshold.slider.setValue(round(100 * edge))
+    page.softness.slider.setValue(2)
+
+    def is_painted(where, bare):
+        pixels = window.viewer.frame.pixels
+        return (pixels == painted)[where].mean() > 0.98 < (pixels == scene())[bare].mean()
+
+    choose(window, "background")
+    assert until(lambda: is_painted(far, near))
+    choose(window, "person")
+    assert until(lambda: is_painted(near, far))
+
+
+def test_a_slow_depth_network_holds_up_no_frame_and_bares_nothing(window, monkeypatch):
+    gate = threading.Event()
+    monkeypatch.setattr(Rangefinder, "__init__", lambda *_: gate.wait(120) and None)
+    choose(window, "person")
+    try:
+        window.panel.steering.use_look("oil", False)
+        assert shows(window, prompt="oil")
+        assert paints_with(window, "Pocket")
+    finally:
+        choose(window, "all")
+        gate.set()

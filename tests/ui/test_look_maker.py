@@ -1,0 +1,66 @@
+import cv2
+import psutil
+import pytest
+
+from app import folders
+from app.models.pocket.looks import LOOKS
+from tests.filters import poster
+from tests.looks import write_look
+from tests.pictures import distance, paint, scene
+from tests.ui.driver import drop, shows, until
+
+
+@pytest.fixture
+def maker(window):
+    window.shelf.new_look.click()
+    window.library.maker.name.setText("Sunset print")
+    window.library.maker.add.click()
+    return window.library.maker
+
+
+def paint_over(maker):
+    cv2.imwrite(maker.folder / "frame painted.png", poster(scene())[..., ::-1])
+
+
+@pytest.mark.training
+def test_a_look_is_baked_from_a_painted_frame_with_a_preview(window, maker, pocket):
+    paint_over(maker)
+    maker.steps.setValue(12)
+    window.panel.steering.strength.slider.setValue(0)  # which leaves the CPU to the baking
+    maker.bake.click()
+    until(lambda: not maker.baking)
+    assert (maker.news.text(), maker.bar.value()) == ("“Sunset print” is now among the looks.", 12)
+    assert not maker.preview.pixmap().isNull()
+    window.panel.steering.strength.slider.setValue(100)
+    assert shows(window, prompt="sunset print")
+    gaps = [distance(paint(pocket, scene(), prompt=look.name), poster(scene())) for look in LOOKS]
+    assert distance(window.viewer.frame.pixels, poster(scene())) < min(gaps)
+
+
+def test_mistakes_are_named_at_once_and_cancel_ends_the_process(window, maker):
+    maker.bake.click()
+    assert "is painted yet" in maker.news.text()
+    paint_over(maker)
+    maker.words.setText("poster, Neon")
+    maker.bake.click()
+    assert '"Neon" calls up the built-in look' in maker.news.text()
+    maker.words.clear()
+    maker.bake.click()
+    process = psutil.Process(maker.baking.process.processId())
+    maker.bake.click()
+    assert (process.is_running(), maker.bake.text()) == (False, "Bake")
+    assert len(list(maker.folder.iterdir())) == 2
+    assert not folders.looks().exists()
+
+
+def test_a_dropped_look_joins_the_thumbnails_and_can_be_removed(window, tmp_path):
+    drop(window, write_look(tmp_path / "shared.LOOK", "Moonlight", like="neon"))
+    until(lambda: window.shelf.looks.cards["Moonlight"].image)
+    assert window.panel.steering.prompt.reading.text() == "Understood: Moonlight"
+    assert shows(window, prompt="moonlight")
+    window.shelf.removal_wanted.emit("Moonlight")
+    until(lambda: "Moonlight" not in window.shelf.looks.cards)
+    assert shows(window)
+    (tmp_path / "bad.look").write_text("words")
+    drop(window, tmp_path / "bad.look")
+    assert "bad.look is not a look" in window.overlay.shelf.label.text()

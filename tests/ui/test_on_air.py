@@ -1,0 +1,155 @@
+import sys
+import time
+
+import numpy as np
+import pytest
+from PySide6.QtCore import Qt
+
+from app.media import outlets
+from app.media.sizes import Size, letterbox
+from app.media.sources import Demo, Playback
+from app.pipeline import governor
+from app.pipeline.diffusion.stream import Stream
+from app.pipeline.pocket import PocketStylizer
+from app.pipeline.setup import Setup
+from app.settings import Settings
+from tests import fake_gear
+from tests.clips import make_clip
+from tests.pictures import distance, flat, paint, scene
+from tests.ui.driver import on_screen, paints_with, shows, until
+
+
+def fail(*_):
+    raise RuntimeError("the GPU fell off the bus")
+
+
+def sends_more(camera, frames=3):
+    count = camera.count
+    return until(lambda: camera.count >= count + frames)
+
+
+def test_the_virtual_camera_keeps_its_size_and_goes_off_and_on(
+    window, monkeypatch, pocket, tmp_path
+):
+    opened, page = fake_gear.virtual_cameras(monkeypatch), window.panel.output
+    window.panel.mirror.click()
+    window.panel.compare.click()
+    page.camera.click()
+    until(lambda: opened and opened[0].count)
+    assert (opened[0].size, opened[0].fps) == ((1280, 720), 30)
+    assert np.array_equal(opened[0].last, letterbox(paint(pocket, scene()), Size(1280, 720)))
+
+    window.choose(Playback(make_clip(tmp_path / "upright.mkv", [0], (180, 320))))
+    until(lambda: not opened[0].last[:, :430].any())
+    assert opened[0].last[:, 440:840].mean() > 50
+    assert len(opened) == 1
+
+    page.camera.click()
+    assert not opened[0].is_open
+    page.camera.click()
+    page.size_choice.choose("640x480")
+    until(lambda: opened[-1].size == (640, 480) and opened[-1].count)
+    window.close()
+    assert not any(camera.is_open for camera in opened)
+
+
+def test_a_missing_driver_gets_one_message_for_this_system(window, monkeypatch):
+    monkeypatch.setattr("pyvirtualcam.camera.BACKENDS", {"obs": fail})
+    events = []
+    window.happened.connect(lambda event: hasattr(event, "message") and events.append(event))
+    window.panel.output.camera.click()
+    until(window.overlay.air.isVisible)
+    assert paints_with(window, "Pocket")
+    assert window.overlay.air.label.text().endswith(outlets.DRIVERS[sys.platform])
+    assert (len(events), window.panel.output.camera.isChecked()) == (1, False)
+
+
+def test_the_last_painted_frame_is_held_when_painting_fails(window, monkeypatch):
+    opened = fake_gear.virtual_cameras(monkeypatch)
+    window.panel.output.camera.click()
+    until(lambda: opened and opened[0].count)
+    painted = opened[0].last
+    monkeypatch.setattr(PocketStylizer, "push", fail)
+    window.choose(Demo())
+    until(window.overlay.fault.isVisible)
+    assert sends_more(opened[0])
+    assert np.array_equal(opened[0].last, painted)
+
+
+def test_pocket_never_goes_on_air_in_place_of_live2diff(open_window, shallow_model, monkeypatch):
+    """At this strength Pocket's picture is nearly all camera."""
+    opened, sent = fake_gear.virtual_cameras(monkeypatch), []
+    settings = Settings(model=str(shallow_model), strength=0.15, virtual_camera=True)
+    window = open_window(Setup(model=settings.model, size=Size(64, 64), live=True), settings)
+    until(lambda: opened)
+    opened[0].watch = lambda pixels: sent.append(pixels[360, 640].astype(int))
+    window.choose(
+        Playback(make_clip(shallow_model.parent / "red.mkv", [0], pictures=[flat((250, 0, 0))]))
+    )
+    until(lambda: sent and sent[-1].any())
+    assert not sent[0].any()
+
+    monkeypatch.setattr(Stream, "step", fail)
+    until(lambda: window.overlay.fault.isVisible() and window.overlay.holding.isVisible())
+    assert paints_with(window, "Pocket")
+    assert sends_more(opened[0])
+    assert np.abs(np.array(sent) - (250, 0, 0)).max(1).min() > 60
+    window.overlay.holding.offers[0].click()
+    held = sent[-1]
+    until(lambda: (sent[-1] != held).any() and not window.overlay.holding.isVisible())
+
+
+@pytest.mark.parametrize("name", ["spout", "syphon"])
+def test_a_texture_is_shared_upright_and_opaque(open_window, monkeypatch, name):
+    seen = getattr(fake_gear, name)(monkeypatch)
+    monkeypatch.setattr(outlets, "sharing", lambda: (name, getattr(outlets, name)))
+    window = open_window(settings=Settings(output_size="640x360"))
+    window.panel.output.share.click()
+    until(lambda: seen.last is not None)
+    window.studio.on_air = type("Painted", (), {"pixels": scene()})
+    until(lambda: seen.last[..., :3].any())
+    assert np.array_equal(seen.last, np.dstack([scene(), np.full((360, 640), 255)]))
+    window.panel.output.share.click()
+    assert (seen.name, seen.is_open) == ("Allaprima", False)
+
+
+def test_a_missing_extra_says_how_to_get_it(open_window, monkeypatch):
+    monkeypatch.setattr(outlets, "sharing", lambda: ("Spout", outlets.spout))
+    monkeypatch.setitem(sys.modules, "SpoutGL", None)
+    window = open_window(settings=Settings(share=True))
+    assert until(lambda: "python main.py setup share" in window.overlay.air.label.text())
+
+
+def test_the_output_window_is_painted_while_the_app_is_minimised(window, pocket, qtbot):
+    page, output = window.panel.output, window.stage.output
+    window.panel.mirror.click()
+    page.own_window.click()
+    output.resize(640, 360)
+    window.showMinimized()
+    window.panel.steering.use_look("comic", False)
+    comic = paint(pocket, scene(), prompt="comic")
+    until(lambda: output.frame and distance(on_screen(output), comic) < 1)
+    assert (output.parent(), output.isMinimized()) == (None, False)
+
+    page.display.choose("1")
+    assert output.isFullScreen()
+    qtbot.keyClick(output, Qt.Key.Key_Escape)
+    assert (output.isFullScreen(), window.settings().full_screen) == (False, "")
+    page.display.choose("projector")
+    until(lambda: 'no display "projector". Choose from 1' in window.overlay.air.label.text())
+    output.close()
+    assert not page.own_window.isChecked()
+
+
+def test_it_paints_smaller_while_it_is_slow_and_says_so(window, monkeypatch, pocket):
+    push = PocketStylizer.push
+    monkeypatch.setattr(governor, "FALL", 0)
+    monkeypatch.setattr(governor, "AREAS", (1.0, 0.64))
+    monkeypatch.setattr(PocketStylizer, "push", lambda *a: time.sleep(0.05) or push(*a))
+    window.panel.output.keep_up.click()
+    until(lambda: window.status.lightened.text() == "Painting at 80% size to keep up")
+    until(lambda: distance(window.viewer.frame.pixels, paint(pocket, scene())) > 1)
+    assert window.viewer.frame.size == (640, 360)
+    window.panel.output.keep_up.click()
+    assert shows(window)
+    assert until(lambda: not window.status.lightened.text())

@@ -1,0 +1,112 @@
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtWidgets import QApplication, QFileDialog, QMenu
+
+from app.media.sizes import Size
+from app.media.sources import Demo
+from app.models.live2diff.style import Lora
+from app.pipeline import fade
+from app.pipeline.setup import Setup
+from app.presets import read_preset
+from tests.pictures import distance, paint, scene
+from tests.style_files import lora_for_the_small_model
+from tests.ui.driver import drop, paints_with, shows, until
+
+
+def save(window, qtbot, name):
+    window.shelf.save.click()
+    window.presets.naming.setTextValue(name)
+    qtbot.keyClick(window.presets.naming, Qt.Key.Key_Return)
+    with qtbot.waitActive(window):
+        window.activateWindow()
+
+
+def choose_from_menu(window, name, action):
+    window.shelf.presets.cards[name].customContextMenuRequested.emit(QPoint())
+    menu = QApplication.activePopupWidget()
+    actions = [a for each in (menu, *menu.findChildren(QMenu)) for a in each.actions()]
+    next(each for each in actions if each.text() == action).trigger()
+    menu.close()
+
+
+def test_a_preset_is_saved_with_a_thumbnail_and_comes_back_on_its_key(window, open_window, qtbot):
+    steering = window.panel.steering
+    steering.use_look("neon", False)
+    steering.strength.slider.setValue(70)
+    save(window, qtbot, "<b>Night")
+    steering.use_look("pencil", False)
+    steering.strength.slider.setValue(100)
+    window.panel.remote.fade.setValue(0)
+    qtbot.keyClick(QApplication.focusWidget(), Qt.Key.Key_1)
+    assert shows(window, prompt="neon", strength=0.7)
+    assert window.shelf.presets.cards["<b>Night"].in_use
+
+    steering.prompt.edit.setFocus()
+    qtbot.keyClick(steering.prompt.edit, Qt.Key.Key_1)
+    assert steering.prompt.edit.text() == "1neon"
+    qtbot.keyClick(steering.prompt.edit, Qt.Key.Key_1, Qt.KeyboardModifier.AltModifier)
+    assert steering.prompt.edit.text() == "neon"
+    card = open_window().shelf.presets.cards["<b>Night"]
+    assert (card.entry.title, card.image.width()) == ("1  <b>Night", 256)
+
+
+def test_a_recall_crossfades(window, pocket, qtbot, monkeypatch):
+    window.panel.steering.use_look("neon", False)
+    save(window, qtbot, "Night")
+    window.panel.steering.use_look("pencil", False)
+    assert shows(window, prompt="pencil")
+    asked, left = set(), [0.5]
+    monkeypatch.setattr(
+        fade, "_left", lambda _, seconds: asked.add(seconds) or left[0] * bool(seconds)
+    )
+    window.panel.remote.fade.setValue(2.5)
+    window.presets.press(1)
+    halfway = paint(pocket, scene(), prompt="pencil", second_prompt="neon")
+    until(lambda: distance(window.viewer.frame.pixels, halfway) < 0.01)
+    left[0] = 0
+    assert shows(window, prompt="neon")
+    assert max(asked) == 2.5
+
+
+def test_a_preset_brings_its_model_and_loras(open_window, shallow_model, tmp_path, qtbot):
+    window = open_window(Setup(model="pocket", size=Size(64, 64), devices="cpu", live=True))
+    window.choose(Demo())
+    save(window, qtbot, "Plain")
+    lora = lora_for_the_small_model(tmp_path / "felt.safetensors")
+    (tmp_path / "felt.toml").write_text(
+        f"prompt = 'a felt doll'\nmodel = '{shallow_model}'\n"
+        "[[loras]]\npath = 'C:\\Theirs\\felt.safetensors'\nweight = 0.6\n"
+    )
+    drop(window, tmp_path / "felt.toml")
+    window.presets.press(2)
+    assert paints_with(window, "Live2Diff")
+    assert window.studio.worker.setup.style.loras == (Lora(lora, 0.6),)
+    assert not window.overlay.style.isVisible()
+    window.presets.press(1)
+    assert paints_with(window, "Pocket")
+    assert window.settings().loras == (Lora(lora, 0.6),)
+
+
+def test_presets_are_exported_imported_moved_and_removed(open_window, qtbot, tmp_path, monkeypatch):
+    window = open_window()
+    strip = window.shelf.presets
+    save(window, qtbot, "Café")
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(tmp_path / "out"), ""))
+    choose_from_menu(window, "Café", "Export…")
+    file = tmp_path / "out.toml"
+    assert read_preset(file).name == "Café"
+
+    drop(window, file)
+    assert list(strip.cards) == ["Café"]
+    file.write_text('name = "café"\nprompt = "oil"\n[[loras]]\npath = "gone.safetensors"', "utf-8")
+    drop(window, file)
+    assert "gone.safetensors, which cannot be found" in window.overlay.shelf.label.text()
+    choose_from_menu(window, "café 2", "1")
+    assert [card.entry.title for card in strip.cards.values()] == ["1  café 2", "2  Café"]
+    window.presets.press(1)
+    assert (window.settings().prompt, window.settings().loras) == ("oil", ())
+
+    choose_from_menu(window, "Café", "Remove")
+    file.write_text('promt = "oil"')
+    drop(window, file)
+    assert 'did you mean "prompt"' in window.overlay.shelf.label.text()
+    assert list(strip.cards) == ["café 2"]
