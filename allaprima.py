@@ -8,3 +8,8 @@ from app.pipeline.loading import load_stylizer
 from app.pipeline.stylizer import Stylizer
 
 __all__ = ["Controls", "Frame", "Lora", "Style", "Stylizer", "UserError", "load_stylizer"]
+
+if __name__ == "__main__":  # for launchers that take a module, such as accelerate's
+    from app.commands import main
+
+    main()

@@ -1,4 +1,4 @@
-"""Pocket as a stylizer: steady the picture, level it, paint it, and mix in the source."""
+"""Pocket as a stylizer: steady the picture, paint it, steady the paint, and mix in the source."""
 
 from collections import defaultdict
 
@@ -8,6 +8,7 @@ from app.media.frame import Frame
 from app.media.sizes import Size, enlarge_crisply, resize, size_of
 from app.models.pocket.baked import all_looks
 from app.models.pocket.prompts import looks_in
+from app.pipeline.carrier import Carrier
 from app.pipeline.controls import DEFAULT_PROMPT, Controls
 from app.pipeline.easel import Easel, Mix, working_size
 from app.pipeline.levels import Levels
@@ -26,7 +27,8 @@ class PocketStylizer(Stylizer):
         self._area = AREA
         self._easel = Easel(backend)
         self._stabiliser, self._source_stabiliser = Stabiliser(), Stabiliser()
-        self._levels = Levels()
+        self._levels, self._carrier = Levels(), Carrier()
+        self._last_mix: Mix = {}
         self._first: tuple[str, ...] = looks_in(DEFAULT_PROMPT)
         self._second: tuple[str, ...] = ()
 
@@ -39,7 +41,10 @@ class PocketStylizer(Stylizer):
         steady = self._stabiliser(resize(source, working_size(size, self._area)))
         if self._stabiliser.cut:
             self._levels.reset()
-        painting = enlarge_crisply(self._easel.paint(self._levels(steady), mix), size)
+        if self._stabiliser.cut or mix != self._last_mix:
+            self._carrier.reset()
+        self._last_mix, painting = mix, self._easel.paint(self._levels(steady), mix)
+        painting = enlarge_crisply(self._carrier(steady, painting), size)
         if strength < 1:
             under = steady if size_of(steady) == size else self._source_stabiliser(source)
             painting = cv2.addWeighted(painting, strength, under, 1 - strength, 0)

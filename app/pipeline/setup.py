@@ -61,7 +61,7 @@ class Setup:
 
     def device_names(self) -> tuple[str, ...]:
         names = self.devices.replace(",", " ").split() or ["auto"]
-        return tuple("cuda:0" if name == "cuda" else name for name in names)
+        return tuple({"cuda": "cuda:0", "cpu:0": "cpu"}.get(name, name) for name in names)
 
     def _check_sharing(self) -> None:
         names = self.device_names()

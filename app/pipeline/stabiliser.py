@@ -17,8 +17,8 @@ CUT_LEVELS, CUT_SHARE = 28, 0.4
 class Stabiliser:
     """A running average where the picture is still, and the newest frame where it is not.
 
-    It works on a model's input, so it needs no optical flow and cannot smear paint. A change is
-    motion if it stands out from the noise at once, or if it is slight but keeps its sign.
+    It works on a model's input, so it needs no optical flow and cannot smear. A change is motion
+    if it stands out from the noise at once, or if it is slight but keeps its sign.
     """
 
     _rate: Array  # for each cell, how much of the new frame it takes

@@ -1,5 +1,6 @@
 """How steady a model's painting of a clip is, beside the same model painting each frame alone."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
@@ -12,27 +13,28 @@ from app.errors import UserError
 from app.media.frame import Frame
 from app.pipeline.controls import Controls
 from app.pipeline.diffusion.watchers import Cuts, glance
+from app.pipeline.motion import Motion, flow_finder, grid, warped
 from app.pipeline.stylizer import Stylizer, painted_through
 
-STILL_FLOW, STILL_LEVELS = 0.25, 3
+STILL_LEVELS = 3
 
 
 @dataclass(frozen=True)
 class Step:
     """From one frame of the source to the next."""
 
-    origin: Array
-    """For each pixel, where it was."""
+    raw_flow: Array
+    flow: Array
+    """The same, but nothing wherever that fits as well."""
     seen: Array
-    """Where that can be trusted."""
+    """Where a pixel was in the last frame too."""
     still: Array
 
 
 def steps_of(sources: list[Pixels]) -> Iterator[Step | None]:
     """None at a cut."""
-    flow, cuts = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_MEDIUM), Cuts()
+    find, cuts = flow_finder(cv2.DISOPTICAL_FLOW_PRESET_MEDIUM), Cuts()
     height, width, _ = sources[0].shape
-    grid = np.dstack(np.meshgrid(np.arange(width), np.arange(height))).astype(np.float32)
     cuts.see(glance(sources[0]), 0)
     for before, after in pairwise(sources):
         cuts.see(glance(after), 0)
@@ -40,38 +42,32 @@ def steps_of(sources: list[Pixels]) -> Iterator[Step | None]:
             yield None
             continue
         old, new = (cv2.cvtColor(x, cv2.COLOR_RGB2GRAY) for x in (before, after))
-        back, forth = (flow.calc(*pair, None) for pair in ((new, old), (old, new)))  # type: ignore[call-overload]
-        forth = _warped(forth, origin := grid + back)
+        forth = warped(find(old, new), back := find(new, old))
         # The flow there and back must cancel, by the rule of Sundaram and others (2010).
         agrees = _square(back + forth) < 0.01 * (_square(back) + _square(forth)) + 0.5
+        origin, motion = grid(height, width) + back, Motion.between(old, new, back)
         inside = ((origin >= 0) & (origin <= (width - 1, height - 1))).all(2)
-        change = cv2.blur(cv2.absdiff(old, new), (9, 9))
-        yield Step(
-            origin, agrees & inside, (_square(back) < STILL_FLOW**2) & (change < STILL_LEVELS)
-        )
+        still = (_square(motion.flow) == 0) & (motion.unexplained < STILL_LEVELS)
+        yield Step(back, motion.flow, agrees & inside, still)
 
 
 def score(sources: list[Pixels], *paintings: list[Pixels]) -> list[dict[str, float]]:
     """For each list of paintings. All are mean absolute differences, in levels."""
-    warps, flickers = ([list[float]() for _ in paintings] for _ in range(2))
+    errors = [defaultdict[str, list[float]](list) for _ in paintings]
     for index, step in enumerate(steps_of(sources)):
-        for pictures, warp, flicker in zip(paintings, warps, flickers, strict=True):
+        for pictures, found in zip(paintings, errors, strict=True):
             if step and step.seen.any():
                 before, after = (x.astype(np.float32) for x in pictures[index : index + 2])
-                warp.append(float(np.abs(after - _warped(before, step.origin))[step.seen].mean()))
+                for name, flow in (("warp_error", step.flow), ("raw_warp_error", step.raw_flow)):
+                    found[name].append(np.abs(after - warped(before, flow))[step.seen].mean())
                 if step.still.any():
-                    flicker.append(float(np.abs(after - before)[step.still].mean()))
-    if not warps[0]:
+                    found["flicker"].append(np.abs(after - before)[step.still].mean())
+    if not errors[0]:
         raise UserError("Steadiness needs a clip with at least two frames of one shot.")
     return [
-        {
-            "warp_error": _mean(warp),
-            "flicker": _mean(flicker),
-            "source_distance": _mean(
-                cv2.absdiff(*x).mean() for x in zip(pictures, sources, strict=True)
-            ),
-        }
-        for pictures, warp, flicker in zip(paintings, warps, flickers, strict=True)
+        {name: _mean(found[name]) for name in ("warp_error", "raw_warp_error", "flicker")}
+        | {"source_distance": _mean(x.mean() for x in map(cv2.absdiff, pictures, sources))}
+        for pictures, found in zip(paintings, errors, strict=True)
     ]
 
 
@@ -87,12 +83,6 @@ def measure(stylizer: Stylizer, controls: Controls, frames: list[Frame]) -> dict
     # A frozen or smeared painting is steady too, but is far from what the frame alone would give.
     pairs = zip(streamed, alone, strict=True)
     return found | {"lag_error": _mean(cv2.absdiff(a.pixels, b.pixels).mean() for a, b in pairs)}
-
-
-def _warped(picture: Array, origin: Array) -> Array:
-    return cv2.remap(
-        picture, origin[..., 0], origin[..., 1], cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE
-    )
 
 
 def _square(flow: Array) -> Array:

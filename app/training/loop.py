@@ -148,8 +148,14 @@ class Trainer:
 
     @contextmanager
     def _offloaded(self) -> Iterator[None]:
-        """Validation loads the model as the app does, and a GPU may have no room for both."""
-        if isinstance(self._config, configs.Diffusion) and self._config.offload:
-            self._bare.to("cpu")
+        """Validation loads the model as the app does, and a GPU may have no room for both.
+
+        Weights that learn stay: moving one would lose the hook by which ranks share its gradient.
+        """
+        wanted = isinstance(self._config, configs.Diffusion) and self._config.offload
+        frozen = [p for p in self._bare.parameters() if wanted and not p.requires_grad]
+        for weight in frozen:
+            weight.data = weight.data.cpu()
         yield
-        self._bare.to(self._accelerator.device)
+        for weight in frozen:
+            weight.data = weight.data.to(self._accelerator.device)

@@ -3,9 +3,10 @@ import json
 import cv2
 import numpy as np
 
+from app.pipeline.carrier import FARTHEST, Carrier
 from app.pipeline.steadiness import score
 from tests.clips import make_clip
-from tests.pictures import noisy, scene
+from tests.pictures import flat, noisy, scene
 
 TEXTURE = cv2.GaussianBlur(
     np.random.default_rng(0).integers(256, size=(96, 200, 3), dtype="u1"), (0, 0), 1.5
@@ -35,3 +36,22 @@ def test_pocket_is_at_least_twice_as_steady_as_frame_by_frame(allaprima, tmp_pat
     found = json.loads(allaprima("bench", "--quality", clip, "--json")[1])
     assert 0 < found["warp_error"] < 0.5 * found["per_frame_warp_error"]
     assert found["lag_error"] < 5 < found["source_distance"]
+
+
+def test_carried_paint_leaves_no_ghost():
+    carrier, rng = Carrier(), np.random.default_rng(0)
+    strokes = rng.integers(60, size=(360, 640, 1), dtype="u1")
+    for x in range(100, 400, 40):
+        source = cv2.circle(flat(60, 640, 360), (x, 180), 50, (190, 190, 190), -1)
+        found = carrier(source, source + strokes)
+    far_behind = np.abs(found.astype(int) - source - strokes)[:, : x - 90]
+    assert far_behind.mean() < 0.5
+    assert cv2.absdiff(found, source + strokes).max() <= 0.9 * FARTHEST
+
+
+def test_a_pan_does_not_wipe_the_strokes_out():
+    carrier, rng = Carrier(), np.random.default_rng(0)
+    strokes = cv2.resize(rng.integers(30, size=(24, 40), dtype="u1"), (160, 96))[..., None]
+    for source in PAN + [np.roll(PAN[-1], -3 * n, 1) for n in range(1, 12)]:
+        found = carrier(source, source // 2 + strokes)
+    assert (found.astype(int) - source // 2).std() > 0.7 * strokes.std()
