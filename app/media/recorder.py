@@ -19,7 +19,7 @@ from app.media.live_track import LiveTrack
 from app.media.safekeeping import Safekeeping
 from app.media.writer import Writer
 
-LONGEST_DELAY = 5.0  # seconds
+LAG = 0.6  # seconds that repeats keep behind the clock, to leave room for paintings still to come
 LATE_SOUND = 0.5  # seconds to wait for sound, before silence is written
 BACKLOG = 30  # frames; past this they are dropped, and the one before stays on screen longer
 REPEAT = 0.25  # seconds without a frame, after which the last is repeated, to reach the disk
@@ -36,15 +36,12 @@ class Recorder:
         self,
         path: Path,
         showing: Frame,
-        delay: float,
         on_done: Callable[["Recorder", str], None],
         *,
         sound: str = NO_SOUND,
     ) -> None:
-        """`delay` is that of the painting. Picture and sound are both moved on by it."""
         self.path, self.sound = path, sound
         self.started = time.perf_counter()
-        self._zero = self.started - min(delay, LONGEST_DELAY)
         self._length: float | None = None
         self._on_done = on_done
         self._frames: queue.SimpleQueue[Frame | None] = queue.SimpleQueue()
@@ -55,12 +52,12 @@ class Recorder:
         self._thread.start()
 
     def add(self, frame: Frame) -> None:
-        """Frames are spaced by capture time, which is steadier than the time that they arrive."""
+        """It goes at its capture time, however late it comes, and so in step with the sound."""
         if self._frames.qsize() < BACKLOG:
-            self._frames.put(Frame(frame.pixels, frame.time - self._zero))
+            self._frames.put(Frame(frame.pixels, frame.time - self.started))
 
     def add_sound(self, sound: Sound) -> None:
-        self._sounds.append(replace(sound, time=sound.time - self._zero))
+        self._sounds.append(replace(sound, time=sound.time - self.started))
 
     def stop(self) -> None:
         if self._length is None:
@@ -106,11 +103,13 @@ class Recorder:
             track.pad(until - LATE_SOUND)  # the pictures reach the disk only as far as the sound
 
     def _every_frame(self, showing: Frame) -> Iterator[Frame]:
-        frame: Frame | None = Frame(showing.pixels, 0)
-        while frame:
-            yield frame
-            pixels = frame.pixels
+        yield (last := Frame(showing.pixels, 0))
+        while True:
             try:
-                frame = self._frames.get(timeout=REPEAT)
+                if (frame := self._frames.get(timeout=REPEAT)) is None:
+                    return
+                if frame.time > 0:
+                    yield (last := frame)
             except queue.Empty:
-                frame = Frame(pixels, time.perf_counter() - self.started - REPEAT / 2)
+                if (at := time.perf_counter() - self.started - LAG) > last.time:
+                    yield (last := Frame(last.pixels, at))

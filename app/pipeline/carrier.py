@@ -10,7 +10,7 @@ from app.pipeline.motion import Motion, flow_finder, warped
 KEEP = 0.9  # of the last painting, where the motion explains all of the change
 DOUBT = (3.0, 10.0)  # levels of unexplained change, over which that falls to nothing
 SMEAR = 1.5  # pixels that paint may travel. Any farther, and moving strokes would be wiped out
-FARTHEST = 40  # levels from the new painting, which bounds any ghost
+FARTHEST = 8  # levels from the new painting, so that no ghost can be seen
 
 
 class Carrier:

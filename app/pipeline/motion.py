@@ -53,4 +53,4 @@ def grid(height: int, width: int) -> Array:
 
 def warped(picture: Array, flow: Array, method: int = cv2.INTER_LINEAR) -> Array:
     origin, edge = grid(*flow.shape[:2]) + flow, cv2.BORDER_REPLICATE
-    return cv2.remap(picture, origin, None, method, None, edge)  # type: ignore[call-overload]
+    return cv2.remap(picture, origin, None, method, None, edge)

@@ -1,7 +1,6 @@
 """A live sitting: source -> worker -> screen, recorder and outlets. It knows of no window."""
 
 import time
-from collections import deque
 from collections.abc import Callable
 from dataclasses import replace
 from datetime import datetime
@@ -46,7 +45,6 @@ class Studio:
         self.sound = OWN_SOUND
         """For the next take: NO_SOUND, OWN_SOUND or a microphone's name."""
         self._listener, self._brush = listener, Brush()
-        self._delays = deque[float](maxlen=30)
         self._capture: Capture | None = None
         self._source_has_sound = False
         self._microphone: Microphone | None = None
@@ -81,10 +79,10 @@ class Studio:
     def start_recording(self, path: Path | None = None) -> None:
         """A microphone that fails is reported, and does not cost the take."""
         self.stop_recording()
-        frame, delay = self._showing(), min(self._delays.copy())
+        frame = self._showing()
         path = _new_file(path, folders.recordings(), ".mp4")
         sound = NO_SOUND if self.sound == OWN_SOUND and not self._source_has_sound else self.sound
-        self.take = take = Recorder(path, frame, delay, self._recorded, sound=sound)
+        self.take = take = Recorder(path, frame, self._recorded, sound=sound)
         self._unfinished.add(take)
         take.start()
         if self.sound not in (NO_SOUND, OWN_SOUND):
@@ -143,7 +141,6 @@ class Studio:
         if (surveyor := self._surveyor) and frame.source is not None:
             surveyor.offer(painting.stream, Frame(frame.source, frame.time))
             nearness = surveyor.nearness(painting.stream, frame.time)
-        self._delays.append(time.perf_counter() - frame.time)
         self._send(frame := self._brush.applied(frame, nearness), painting.is_stand_in)
         if self._brush.depth_view and nearness is not None:
             frame = depth_picture(frame, nearness)

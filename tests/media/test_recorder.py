@@ -14,7 +14,7 @@ def test_a_take_keeps_the_cameras_rhythm_between_press_and_release(tmp_path, mon
     (tmp_path / "a.mp4").touch()
     monkeypatch.setattr(recorder, "REPEAT", 100)
     take = recorder.Recorder(
-        tmp_path / "a.mp4", Frame(flat(0)), 0.1, lambda _, p: problems.append(p)
+        tmp_path / "a.mp4", Frame(flat(0), 99.9), lambda _, p: problems.append(p)
     )
     take.start()
     # The first was captured before the take began. The rest arrive unevenly.
@@ -24,5 +24,5 @@ def test_a_take_keeps_the_cameras_rhythm_between_press_and_release(tmp_path, mon
     take.stop()
     take.wait()
     assert problems == [""]
-    assert played(take.path).times == pytest.approx([0, 0.001, 0.3, 0.5, 0.7], abs=0.001)
+    assert played(take.path).times == pytest.approx([0, 0.2, 0.4, 0.6], abs=0.001)
     assert played(take.path).duration == pytest.approx(2, abs=0.001)

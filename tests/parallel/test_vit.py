@@ -10,7 +10,7 @@ pytestmark = pytest.mark.distributed
 REAL = "google/vit-base-patch16-224"
 
 
-@pytest.mark.parametrize("ranks", [2, 4, pytest.param(8, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("ranks", [2, *(pytest.param(n, marks=pytest.mark.slow) for n in (4, 8))])
 def test_outputs_and_gradients_match_and_each_rank_has_its_share(crew, ranks):
     for kind in ("midas", "classifier"):
         for found in crew(ranks).run(vit_runs.compared, kind):

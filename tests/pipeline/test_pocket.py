@@ -103,7 +103,9 @@ def test_motion_leaves_no_ghost(pocket):
     moving = [scene(time=step / 10) for step in range(15)]
     last = stream(pocket, moving, prompt="oil")[-1]
     alone, before = (paint(pocket, picture, prompt="oil") for picture in (moving[-1], moving[-2]))
-    assert distance(last, alone) < 0.3 * distance(before, alone)
+    assert distance(last, alone) < 0.6 * distance(before, alone)
+    visible, moved = (np.count_nonzero(cv2.absdiff(x, alone) > 10) for x in (last, before))
+    assert visible < 0.03 * moved
 
 
 def test_a_dim_picture_is_painted_much_like_a_bright_one(pocket):

@@ -3,7 +3,7 @@ import json
 import cv2
 import numpy as np
 
-from app.pipeline.carrier import FARTHEST, Carrier
+from app.pipeline.carrier import Carrier
 from app.pipeline.steadiness import score
 from tests.clips import make_clip
 from tests.pictures import flat, noisy, scene
@@ -46,7 +46,7 @@ def test_carried_paint_leaves_no_ghost():
         found = carrier(source, source + strokes)
     far_behind = np.abs(found.astype(int) - source - strokes)[:, : x - 90]
     assert far_behind.mean() < 0.5
-    assert cv2.absdiff(found, source + strokes).max() <= 0.9 * FARTHEST
+    assert cv2.absdiff(found, source + strokes).max() <= 8
 
 
 def test_a_pan_does_not_wipe_the_strokes_out():

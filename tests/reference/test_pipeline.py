@@ -42,7 +42,13 @@ def recorded_noise(case, steps):
         yield case["stream.renoise"][call] if steps > 1 else torch.zeros(0, 4, 8, 16)
 
 
-@pytest.mark.parametrize("name", ["one_step", "two_step", "strength", "four_step"])
+@pytest.mark.parametrize(
+    "name",
+    [
+        "two_step",
+        *(pytest.param(x, marks=pytest.mark.slow) for x in ("one_step", "strength", "four_step")),
+    ],
+)
 def test_frames_in_and_frames_out(model, monkeypatch, name):
     data = recording("pipeline-small")
     case = {key.removeprefix(f"{name}."): v for key, v in data.items() if key.startswith(name)}

@@ -97,11 +97,13 @@ def test_a_motion_module_on_very_faint_frames():
     assert_within(5e-4, module(data["quiet.input"], WarmUp(caches, 0)), data["quiet.output"])
 
 
+@pytest.mark.slow
 def test_the_small_unet_in_half_precision():
     data = recording("unet-small")
     data["stream.output"] = data["stream.output"][:3]  # a CPU is slow at it
     assert replay(filled("unet-small", torch.float16), data, 2e-2)
 
 
+@pytest.mark.slow
 def test_the_full_unet():
     assert replay(filled("unet-full"), recording("unet-full"), 5e-5)

@@ -115,6 +115,7 @@ def test_tensorrt_builds_all_four_graphs(allaprima, small_model, networks_built)
 
 @pytest.mark.tensorrt
 @needs_rtx
+@pytest.mark.slow
 def test_tensorrt_builds_the_full_vae(small_model, networks_built):
     spec = Setup(model=str(small_model), full_vae=True).spec()
     blueprint = Blueprint(spec, Style(), Size(64, 64), 2, tensorrt_target(None))
@@ -126,6 +127,7 @@ def test_tensorrt_builds_the_full_vae(small_model, networks_built):
 
 @pytest.mark.tensorrt
 @needs_rtx
+@pytest.mark.slow
 def test_tensorrt_builds_pocket(allaprima, networks_built):
     status, _, messages = allaprima("engines", "build", "--model", "pocket", "--devices", "cpu")
     assert status == 0, messages
@@ -134,13 +136,13 @@ def test_tensorrt_builds_pocket(allaprima, networks_built):
 
 
 def test_onnx_runtime_matches_torch_across_a_change_of_backend_and_a_cut(
-    allaprima, small_model, tmp_path
+    allaprima, shallow_model, tmp_path
 ):
     def loaded(backend, live):
         return closing(
             load(
                 Setup(
-                    model=str(small_model),
+                    model=str(shallow_model),
                     size=Size(64, 64),
                     devices="cpu",
                     backend=backend,
@@ -168,7 +170,7 @@ def test_onnx_runtime_matches_torch_across_a_change_of_backend_and_a_cut(
     (decoder / MODEL).write_bytes((decoder / MODEL).read_bytes()[:-100])
     clip, options = make_clip(tmp_path / "in.mkv"), ["--size", "64x64", "--backend", "onnxruntime"]
     status, _, messages = allaprima(
-        "convert", clip, tmp_path / "out.mkv", "--model", small_model, *options
+        "convert", clip, tmp_path / "out.mkv", "--model", shallow_model, *options
     )
     assert (status, len(played(tmp_path / "out.mkv").times)) == (0, 3)
     assert ("the unet" in messages, "on torch" in messages) == (False, False)
