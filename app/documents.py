@@ -67,7 +67,7 @@ D = TypeVar("D", bound=Document)
 
 def read_document(path: Path, kind: type[D]) -> D:
     try:
-        table = tomllib.loads(read_text(path))
+        table = _parsed(read_text(path))
     except FileNotFoundError as error:
         raise UserError(f"There is no file at {path}.") from error
     except OSError as error:
@@ -85,6 +85,13 @@ def read_document(path: Path, kind: type[D]) -> D:
         raise UserError(f"In {path}, {_described(error.errors()[0])}.") from error
     except UserError as error:
         raise UserError(f"In {path}: {error}") from error
+
+
+def _parsed(text: str) -> dict[str, Any]:
+    try:
+        return tomllib.loads(text)
+    except tomllib.TOMLDecodeError:  # text copied from a web page may have no-break spaces
+        return tomllib.loads(text.replace("\N{NO-BREAK SPACE}", " "))
 
 
 def _described(fault: Any) -> str:

@@ -105,3 +105,8 @@ def test_a_mistake_is_named(allaprima, tmp_path, text, cause):
     status, _, messages = allaprima("bench", "--preset", tmp_path / "a.toml")
     assert status == 1
     assert cause in messages
+
+
+def test_a_preset_copied_from_a_web_page_reads(tmp_path):
+    (tmp_path / "a.toml").write_text('prompt\N{NO-BREAK SPACE}= "neon"', "utf-8")
+    assert read_preset(tmp_path / "a.toml").prompt == "neon"

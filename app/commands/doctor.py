@@ -16,6 +16,7 @@ from app.desktop import check_desktop
 from app.errors import UserError, explain
 from app.launcher.gpu import find_gpus, plan_for
 from app.media.camera import list_cameras
+from app.media.sizes import Size
 from app.models.live2diff.spec import published
 from app.pipeline.loading import import_fault
 from app.pipeline.setup import has_cuda
@@ -37,7 +38,7 @@ def doctor(
     ] = False,
     as_json: options.Json = False,
 ) -> None:
-    """Check devices, backends, cameras and models, and say what to do about each lack."""
+    """Check devices, backends, cameras, outlets and models, and say what each lack needs."""
     sections = SECTIONS | ({"self-test": _self_test} if self_test else {})
     report = {section: list(examine()) for section, examine in sections.items()}
     if as_json:
@@ -119,6 +120,25 @@ def _cameras() -> Iterator[Finding]:
         yield Finding("camera", "none found", False, "Plug one in, or paint a file or the demo.")
 
 
+def _on_air() -> Iterator[Finding]:
+    from app.media import microphone, outlets
+
+    try:
+        with outlets.virtual_camera(Size(1280, 720)):
+            yield Finding("virtual camera", "ready")
+    except UserError as error:
+        lack, remedy = str(error).split(". ", 1)
+        yield Finding("virtual camera", lack, False, remedy)
+    try:
+        found = ", ".join(microphone.list_microphones())
+        yield Finding(
+            "microphones", found or "none found", bool(found), "Plug one in." * (not found)
+        )
+    except UserError as error:
+        lack, remedy = str(error).split(". ", 1)
+        yield Finding("microphones", lack, False, remedy)
+
+
 def _models() -> Iterator[Finding]:
     try:
         from app.models.pocket.weights import load_pocket
@@ -160,6 +180,7 @@ SECTIONS: dict[str, Callable[[], Iterator[Finding]]] = {
     "devices": _devices,
     "backends": _backends,
     "cameras": _cameras,
+    "on air": _on_air,
     "models": _models,
     "folders": _folders,
 }

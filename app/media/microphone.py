@@ -13,7 +13,7 @@ from app.media.frame import Hear, Sound
 def _library() -> Any:
     try:
         import sounddevice
-    except OSError as error:
+    except Exception as error:  # OSError without PortAudio, or its own error if that cannot start
         raise UserError(
             'Microphones need PortAudio. Install it, as with "sudo apt install libportaudio2".'
         ) from error

@@ -1,0 +1,50 @@
+import re
+
+import cv2
+import pytest
+
+from app.cues import read_cues
+from app.pipeline.controls import Controls
+from app.pipeline.setup import Setup
+from app.presets import Presets
+from tests.pictures import distance, paint, scene
+from tests.shared import ROOT
+
+PAGES = [ROOT / "README.md", ROOT / "assets/pocket.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)
+
+
+def test_the_python_example_runs(tmp_path, monkeypatch, pocket):
+    monkeypatch.chdir(tmp_path)
+    cv2.imwrite("photo.jpg", scene()[..., ::-1])
+    [example] = blocks("docs/python.md", "python")
+    exec(example, {})
+    photo, found = (cv2.imread(x, cv2.IMREAD_COLOR_RGB) for x in ("photo.jpg", "painted.png"))
+    wanted = paint(pocket, photo, prompt="woodblock", second_prompt="watercolour", blend=0.3)
+    assert (distance(found, wanted), example.count("\n")) == (0, 10)
+
+
+def test_the_example_preset_and_cues_read(tmp_path):
+    for name, text in zip(("felt", "cues"), blocks("docs/styles.md", "toml"), strict=True):
+        (tmp_path / f"{name}.toml").write_text(text)
+    for name in ("toon", "felt"):
+        (tmp_path / f"{name}.safetensors").touch()
+    Presets().take_in(tmp_path / "felt.toml")
+    setup, [cue] = read_cues(tmp_path / "cues.toml", Setup(), Controls())
+    assert (setup.model, cue.at, cue.controls.strength) == ("live2diff", 65.5, 0.4)
+    assert cue.style.checkpoint == tmp_path / "toon.safetensors"
+    _, cues = read_cues(ROOT / "examples/cues.toml", Setup(), Controls())
+    assert [each.controls.prompt for each in cues] == ["watercolour", "neon"]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for name, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        target = page.parent / name if name else page
+        assert target.exists(), name
+        if anchor:
+            titles = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", x.lower()).replace(" ", "-") for x in titles]
