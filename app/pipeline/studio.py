@@ -106,11 +106,13 @@ class Studio:
         self._listener(events.Saved(path))
 
     def start_export(self, source: Path, target: Path) -> None:
-        """With the controls as they are now. Its frames take the place of the live ones."""
+        """With the controls as they are now. The source stops, until it is watched again."""
         setup, controls = self.worker.setup, self.worker.controls
         job = Conversion(source, target, setup, controls, replace(self._brush, depth_view=False))
         self.export = Export(job, self._show_exported, self._listener)
         self.worker.lend(self.export.run)
+        if self._capture:
+            self._capture.close()
 
     def close(self) -> None:
         """Returns once every recording is whole."""

@@ -81,7 +81,8 @@ class Surveyor:
 
     def _run(self, setup: Setup, listener: events.Listener) -> None:
         try:
-            self._survey(Rangefinder(setup))
+            if self._inbox.take():  # until Pocket has painted, its export may be patching torch
+                self._survey(Rangefinder(setup))
         except NotDownloaded as error:
             listener(events.WeightsMissing(str(error), error.spec))
         except Exception as error:  # noqa: BLE001 - the end of a thread: nobody else would hear of it

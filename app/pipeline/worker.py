@@ -3,9 +3,9 @@
 import math
 import threading
 import time
-from collections.abc import Callable
-from contextlib import closing
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, replace
 
 from app.errors import explain
 from app.media.frame import Frame
@@ -46,6 +46,7 @@ class Worker:
         self.setup, self.controls = setup, controls
         self._fade, self._dissolve = Fade(controls, -math.inf, 0), Dissolve()
         self._job: Job | None = None
+        self._changing = threading.Lock()
         self._governor, self._share = Governor(), 1.0
         self.dropped = 0
         """Frames that a newer one displaced, since painting began."""
@@ -62,10 +63,13 @@ class Worker:
         if self._inbox.put((stream, frame)) and self._painting:
             self.dropped += 1
 
-    def begin_fade(self, seconds: float) -> None:
-        """From what is painted now, to whatever `controls` and `setup` become."""
-        now = time.perf_counter()
-        self._fade = Fade(self._fade.at(now, self.controls), now, seconds)
+    @contextmanager
+    def fading(self, seconds: float) -> Iterator[None]:
+        """What is done inside to `controls` and `setup` reaches one frame, and fades in."""
+        with self._changing:
+            now = time.perf_counter()
+            self._fade = Fade(self._fade.at(now, self.controls), now, seconds)
+            yield
 
     def lend(self, job: Job) -> None:
         """The job has the stylizer to itself, on this thread, and then live painting goes on."""
@@ -116,17 +120,21 @@ class Worker:
 
     def _paint(self, roster: Roster, stream: object, frame: Frame) -> str:
         """Returns what went wrong with the main model, so that nothing here still holds it."""
-        stylizer = roster.stylizer_for(setup := self.setup)
+        with self._changing:
+            setup, controls = self.setup, self.controls
+        stylizer = roster.stylizer_for(setup)
         painter = stylizer.model, stylizer.takes_styles and setup.style
         if self._showing != (stream, stylizer.model):
             self._showing = stream, stylizer.model
             stylizer.reset()
             roster.thumbnails.reset()
             self._governor = Governor()
+            # One model's strength would bare much of the camera in another, so only pictures fade.
+            self._fade = replace(self._fade, start=-math.inf)
         if stylizer.size is None:
             frame = Frame(fill(frame.pixels, frame.size.at_most_hd()), frame.time)
         try:
-            start, controls = time.perf_counter(), self.controls
+            start = time.perf_counter()
             for painted in stylizer.push(frame, self._fade.at(start, controls)):
                 if not roster.stands_in:  # so that nothing of a stand-in's goes on air
                     painted = self._dissolve(painted, painter, self._fade.seconds)

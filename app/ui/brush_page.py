@@ -20,9 +20,7 @@ class BrushPage(QWidget):
         self.softness = ShareSlider("Softness", brush.brush_softness)
         self.view = QCheckBox("Preview the depth map")
         self.view.setChecked(brush.depth_view)
-        self._note = Label(
-            "What is not painted goes out as the camera sees it.", "quiet", wrap=True
-        )
+        self._note = Label("The rest goes out as the camera sees it.", "quiet", wrap=True)
         column(
             self,
             Label("Paint", "heading"),

@@ -31,7 +31,8 @@ class Dashboard(QObject):
         window = self._window
         take = window.studio.take
         window.panel.show_take(time.perf_counter() - take.started if take else None)
-        window.panel.output.show_delay(window.status.refresh(window.studio.worker.dropped))
+        delay = window.status.refresh(window.studio.worker.dropped)
+        window.panel.output.show_delay(None if window.exporter.is_busy else delay)
         window.exporter.refresh()
         window.shelf.refresh()
         self._show_holding(window.studio.is_holding and window.stage.is_live)

@@ -113,10 +113,12 @@ class DownloadOffer(QFrame):
             self.label.setText(f"Downloading: {in_bytes(have)} of {in_bytes(self._total)}")
             self._bar.setValue(1000 * have // self._total)
             self._bar.show()
+            self.licences.hide()  # they have been agreed to, and would cover the picture
 
     def _say(self, text: str, go: str, stop: str) -> None:
         self._timer.stop()
         self._bar.hide()
+        self.licences.show()
         self.label.setText(text)
         self.go.setText(go)
         self.go.setVisible(bool(go))

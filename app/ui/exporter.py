@@ -19,17 +19,24 @@ class Exporter(QObject):
     def __init__(self, panel: Panel, overlay: Overlay, studio: Studio) -> None:
         super().__init__(panel)
         self._panel, self._overlay, self._studio = panel, overlay, studio
+        self._source: Playback | None = None
         panel.export.clicked.connect(self._browse)
 
+    @property
+    def is_busy(self) -> bool:
+        return self._source is not None
+
     def refresh(self) -> None:
-        export, notice = self._studio.export, self._overlay.export
-        is_file = isinstance(self._panel.sources.source, Playback)
+        export, source = self._studio.export, self._panel.sources.source
         if export and not export.is_over:
-            notice.show_progress(export.done)
-        else:
-            notice.hide()
-        can_start = is_file and self._studio.latest is not None and (not export or export.is_over)
-        self._panel.export.setEnabled(can_start)
+            self._overlay.export.show_progress(export.done)
+        elif self._source:
+            self._overlay.export.hide()
+            if source is self._source:
+                self._studio.watch(source)
+            self._source = None
+        is_ready = isinstance(source, Playback) and self._studio.latest is not None
+        self._panel.export.setEnabled(is_ready and not self.is_busy)
 
     def _browse(self) -> None:
         if not isinstance(source := self._panel.sources.source, Playback):
@@ -38,10 +45,11 @@ class Exporter(QObject):
         usual = unused(source.path.with_name(f"{source.path.stem} painted{suffix}"))
         if chosen := QFileDialog.getSaveFileName(self._panel, "Export", str(usual), KINDS)[0]:
             with self._overlay.saving.catching():
-                self._start(source.path, Path(chosen if Path(chosen).suffix else chosen + suffix))
+                self._start(source, Path(chosen if Path(chosen).suffix else chosen + suffix))
 
-    def _start(self, source: Path, target: Path) -> None:
-        self._studio.start_export(source, target)
+    def _start(self, source: Playback, target: Path) -> None:
+        self._studio.start_export(source.path, target)
+        self._source = source
         assert self._studio.export
         self._overlay.saving.hide()
         self._overlay.export.say(f"Exporting {target.name}", can_dismiss=False)

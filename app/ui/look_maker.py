@@ -20,7 +20,7 @@ from app.training.progress import Progress
 from app.ui.baking import Baking
 from app.ui.parts import Label, column, labelled, number, reveal, row
 
-WIDTH = 620
+WIDTH, PREVIEW_HEIGHT = 620, 220
 HOW = (
     "Add about three frames, in different poses. Each is saved with a copy named “painted”. "
     "Paint over the copies in any program, keeping things where they are."
@@ -44,7 +44,8 @@ class LookMaker(QDialog):
         self.steps = number("Steps", 1, 100_000, BakedLook.model_fields["steps"].default)
         self.where, self.news = Label(role="quiet"), Label(role="quiet", wrap=True)
         self.where.setMinimumWidth(1)
-        self.preview, self.bar = Label(), QProgressBar(textVisible=False)
+        self.preview = Label("Your painting and Pocket's will show here, side by side.", "quiet")
+        self.bar = QProgressBar(textVisible=False)
         self._lay_out()
         self.use_folder(unused(folders.workshop() / f"{datetime.now():%Y-%m-%d %H.%M}"))
         self.add.clicked.connect(self._add_frame)
@@ -80,7 +81,8 @@ class LookMaker(QDialog):
             row(self.news, self.bake, stretch=0),
         )
         layout.setContentsMargins(18, 16, 18, 16)
-        self.preview.hide()
+        self.preview.setFixedHeight(PREVIEW_HEIGHT)
+        self.preview.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.bar.hide()
 
     def _add_frame(self) -> None:
@@ -119,13 +121,11 @@ class LookMaker(QDialog):
         self.bar.setValue(now.done)
         if now.picture and not (picture := QPixmap(str(now.picture))).isNull():
             ratio, smooth = self.devicePixelRatioF(), Qt.TransformationMode.SmoothTransformation
-            room = round(WIDTH * ratio), round(260 * ratio)
+            room = round(WIDTH * ratio), round(PREVIEW_HEIGHT * ratio)
             picture = picture.scaled(*room, Qt.AspectRatioMode.KeepAspectRatio, smooth)
             picture.setDevicePixelRatio(ratio)
             self.preview.setPixmap(picture)
-            self.preview.show()
-        legend = " Your painting is on the left, and Pocket's on the right."
-        self._say(f"Step {now.done} of {now.total}.{legend * self.preview.isVisible()}")
+        self._say(f"Step {now.done} of {now.total}")
 
     def _end(self, name: str, fault: str) -> None:
         self._stop(fault or f"“{name}” is now among the looks.", fault=bool(fault))

@@ -74,7 +74,7 @@ class OutputPage(QWidget):
     def show_delay(self, seconds: float | None) -> None:
         if seconds is not None:  # a frame also waits for its turn to be sent
             delay = round(1000 * (seconds + 0.5 / outlets.RATE), -1)
-            self.delay.setText(f"In OBS, give your microphone a sync offset of {delay:.0f} ms.")
+            self.delay.setText(f"In OBS, give your microphone a sync offset of {delay:.0f}\xa0ms.")
 
 
 def _displays() -> dict[str, str]:

@@ -165,11 +165,12 @@ class Window(QMainWindow):
         return self.expert.setup(replace(self.studio.worker.setup, model=self.panel.models.choice))
 
     def set_up(self) -> None:
+        before, setup = self.studio.worker.setup, self._setup()
+        has_moved = (before.model, before.devices) != (setup.model, setup.devices)
+        self.studio.worker.setup = setup
+        self._use_brush(reload=has_moved or self.overlay.fault.isVisible())
         self.overlay.style.hide()
         self.overlay.fault.hide()
-        before, self.studio.worker.setup = self.studio.worker.setup, self._setup()
-        self._use_brush(reload=not before.loads_like(self.studio.worker.setup))
-        self.settings_changed.emit()
 
     def _change_model(self) -> None:
         self.overlay.download.withdraw()
@@ -200,18 +201,17 @@ class Window(QMainWindow):
 
     def _recall(self, preset: Preset) -> None:
         """If a file that it needs is missing, the style stays as it is."""
-        worker, before = self.studio.worker, self._setup()
-        worker.begin_fade(self.panel.remote.fade.value())
-        self.expert.template.setText(preset.template)
-        self.panel.steering.show_controls(preset.controls(worker.controls))
-        wanted = preset.setup(before)
-        self.panel.models.show_model(wanted.model)
-        if not preset.lack():
-            with QSignalBlocker(self.expert.styles):
-                self.expert.styles.show_style(wanted.style)
-        if self._setup() != before:
-            self.overlay.download.withdraw()
-            self.set_up()
+        worker, before, is_whole = self.studio.worker, self._setup(), not preset.lack()
+        with worker.fading(self.panel.remote.fade.value()):
+            self.expert.template.setText(preset.template)
+            self.panel.steering.show_controls(preset.controls(worker.controls))
+            self.panel.models.show_model((wanted := preset.setup(before)).model)
+            if is_whole:
+                with QSignalBlocker(self.expert.styles):
+                    self.expert.styles.show_style(wanted.style)
+            if self._setup() != before:
+                self.overlay.download.withdraw()
+                self.set_up()
 
     def _browse(self) -> None:
         path, _ = QFileDialog.getOpenFileName(self, "Paint a video or a picture")

@@ -5,9 +5,12 @@ from app.media.sizes import Size
 from app.media.sources import Demo
 from app.models.live2diff.style import Lora
 from app.pipeline import fade
+from app.pipeline.pocket import PocketStylizer
 from app.pipeline.setup import Setup
-from app.presets import read_preset
+from app.presets import Preset, read_preset
+from app.settings import Settings
 from tests.pictures import distance, paint, scene
+from tests.streams import count_calls
 from tests.style_files import lora_for_the_small_model
 from tests.ui.driver import drop, paints_with, shows, until
 
@@ -110,3 +113,16 @@ def test_presets_are_exported_imported_moved_and_removed(open_window, qtbot, tmp
     drop(window, file)
     assert 'did you mean "prompt"' in window.overlay.shelf.label.text()
     assert list(strip.cards) == ["café 2"]
+
+
+def test_a_fade_to_pocket_never_paints_it_at_live2diffs_strength(
+    open_window, shallow_model, monkeypatch
+):
+    settings = Settings(model=str(shallow_model), strength=0.2, fade=60)
+    window = open_window(Setup(model=settings.model, size=Size(64, 64), live=True), settings)
+    window.choose(Demo())
+    assert paints_with(window, "Live2Diff")
+    pushes = count_calls(monkeypatch, PocketStylizer, "push")
+    window.presets.recalled.emit(Preset(prompt="oil", model="pocket"))
+    until(lambda: len(pushes) > 1)
+    assert {pocket._strength(controls) for pocket, _, controls in pushes} == {1}

@@ -76,7 +76,7 @@ def test_a_microphone_is_in_step_with_the_delayed_picture(window, home, monkeypa
     take = take_of(window, home, 2.5)
     assert agreement(take) > 0.9  # with no allowance for the delay it would be 2/3
     assert take.sound_seconds == pytest.approx(take.duration, abs=0.1)
-    assert int(re.search(r"(\d+) ms", window.panel.output.delay.text())[1]) >= 1000 * DELAY
+    assert int(re.search(r"(\d+)\sms", window.panel.output.delay.text())[1]) >= 1000 * DELAY
 
 
 def test_a_files_sound_is_in_step_through_its_loop(window, home, tmp_path):
