@@ -47,6 +47,7 @@ def test_the_full_model_fits_in_8_gb(backend):
     assert result.peak_memory_mb * 1e6 < 8 * 2**30
 
 
+@pytest.mark.slow
 def test_the_self_test_can_pass_and_can_fail(monkeypatch):
     monkeypatch.setattr(self_test, "FRAMES", 10)
     assert self_test.agrees_with_eager("torch", "cpu") == ""

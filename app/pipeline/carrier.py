@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from app.arrays import Array, Pixels
+from app.arrays import Pixels
 from app.media.sizes import size_of
 from app.pipeline.motion import Motion, flow_finder, warped
 
@@ -16,30 +16,28 @@ FARTHEST = 8  # levels from the new painting, so that no ghost can be seen
 class Carrier:
     """A running average of paintings that follows the motion of their sources."""
 
-    _paint: Array
-
     def __init__(self) -> None:
         self._finder = flow_finder(cv2.DISOPTICAL_FLOW_PRESET_ULTRAFAST)
         self._grey: Pixels | None = None
+        self._paint = self._lag = self._keep = np.empty(0, np.float32)  # reused: they are large
 
     def reset(self) -> None:
         self._grey = None
 
     def __call__(self, source: Pixels, painting: Pixels) -> Pixels:
         half = cv2.resize(source, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
-        before, grey = self._grey, cv2.cvtColor(half, cv2.COLOR_RGB2GRAY)
-        self._grey, new, size = grey, painting.astype(np.float32), size_of(painting)
-        if before is None or self._paint.shape != new.shape:
-            self._paint = new
+        before, self._grey = self._grey, cv2.cvtColor(half, cv2.COLOR_RGB2GRAY)
+        if before is None or self._paint.shape != painting.shape:
+            self._paint, self._lag, self._keep = (painting.astype(np.float32) for _ in range(3))
             return painting
-        motion = Motion.between(before, grey, self._finder(grey, before))
+        motion = Motion.between(before, self._grey, self._finder(self._grey, before))
+        flow, size = 2 * motion.flow, size_of(painting)
         keep = ((DOUBT[1] - motion.unexplained) * (KEEP / (DOUBT[1] - DOUBT[0]))).clip(0, KEEP)
-        speed = cv2.magnitude(*cv2.split(flow := 2 * motion.flow))
-        keep = np.minimum(keep, SMEAR / (SMEAR + speed))
-        lag = warped(self._paint, cv2.resize(flow, size), cv2.INTER_CUBIC)
-        lag -= new
-        cv2.accumulateProduct(
-            lag.clip(-FARTHEST, FARTHEST, lag), cv2.resize(cv2.merge([keep] * 3), size), new
-        )
-        self._paint = new
-        return cv2.convertScaleAbs(new)
+        keep = np.minimum(keep, SMEAR / (SMEAR + cv2.magnitude(*cv2.split(flow))))
+        cv2.cvtColor(cv2.resize(keep, size), cv2.COLOR_GRAY2RGB, self._keep)
+
+        lag = warped(self._paint, cv2.resize(flow, size), cv2.INTER_CUBIC, self._lag)
+        self._paint[:] = painting
+        lag -= self._paint
+        cv2.accumulateProduct(lag.clip(-FARTHEST, FARTHEST, lag), self._keep, self._paint)
+        return cv2.convertScaleAbs(self._paint)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache
 
 import cv2
 import numpy as np
@@ -46,11 +45,8 @@ class Motion:
         return cls(cv2.copyTo(flow, moves.view(np.uint8)), np.where(moves, moved, still))
 
 
-@lru_cache(maxsize=2)
-def grid(height: int, width: int) -> Array:
-    return np.dstack(np.meshgrid(np.arange(width), np.arange(height))).astype(np.float32)
-
-
-def warped(picture: Array, flow: Array, method: int = cv2.INTER_LINEAR) -> Array:
-    origin, edge = grid(*flow.shape[:2]) + flow, cv2.BORDER_REPLICATE
-    return cv2.remap(picture, origin, None, method, None, edge)
+def warped(
+    picture: Array, flow: Array, method: int = cv2.INTER_LINEAR, into: Array | None = None
+) -> Array:
+    method |= cv2.WARP_RELATIVE_MAP
+    return cv2.remap(picture, flow, None, method, into, cv2.BORDER_REPLICATE)

@@ -13,7 +13,7 @@ from app.errors import UserError
 from app.media.frame import Frame
 from app.pipeline.controls import Controls
 from app.pipeline.diffusion.watchers import Cuts, glance
-from app.pipeline.motion import Motion, flow_finder, grid, warped
+from app.pipeline.motion import Motion, flow_finder, warped
 from app.pipeline.stylizer import Stylizer, painted_through
 
 STILL_LEVELS = 3
@@ -35,6 +35,7 @@ def steps_of(sources: list[Pixels]) -> Iterator[Step | None]:
     """None at a cut."""
     find, cuts = flow_finder(cv2.DISOPTICAL_FLOW_PRESET_MEDIUM), Cuts()
     height, width, _ = sources[0].shape
+    grid = np.dstack(np.meshgrid(np.arange(width), np.arange(height)))
     cuts.see(glance(sources[0]), 0)
     for before, after in pairwise(sources):
         cuts.see(glance(after), 0)
@@ -45,7 +46,7 @@ def steps_of(sources: list[Pixels]) -> Iterator[Step | None]:
         forth = warped(find(old, new), back := find(new, old))
         # The flow there and back must cancel, by the rule of Sundaram and others (2010).
         agrees = _square(back + forth) < 0.01 * (_square(back) + _square(forth)) + 0.5
-        origin, motion = grid(height, width) + back, Motion.between(old, new, back)
+        origin, motion = grid + back, Motion.between(old, new, back)
         inside = ((origin >= 0) & (origin <= (width - 1, height - 1))).all(2)
         still = (_square(motion.flow) == 0) & (motion.unexplained < STILL_LEVELS)
         yield Step(back, motion.flow, agrees & inside, still)

@@ -44,6 +44,7 @@ def test_bench_runs_without_qt_pyav_or_onnx_runtime():
     assert min(result["latency_ms"], result["peak_memory_mb"]) > 0
 
 
+@pytest.mark.slow
 def test_live2diffs_baseline_paints_the_same_picture(allaprima, small_model):
     options = "--size", "64x64", "--frames", "2", "--devices", "cpu", "--profile", "--json"
     result = json.loads(allaprima("bench", "--model", small_model, *options)[1])

@@ -35,6 +35,7 @@ def steered(stylizer, lora):
     return np.concatenate([pixels(done + stylizer.flush()), whole(stylizer, FRAMES[:2], seed=5)])
 
 
+@pytest.mark.slow
 def test_changes_reach_all_ranks_on_one_frame_and_a_killed_rank_loses_none(shallow_model, tmp_path):
     lora = lora_for_the_small_model(tmp_path / "a")
     with loaded(shallow_model, "cpu") as alone, loaded(shallow_model, "cpu,cpu") as team:

@@ -20,7 +20,8 @@ def worst(found, expected):
 @pytest.mark.parametrize(
     ("split", "size", "steps"),
     [
-        ("steps", (64, 64), 3),
+        ("steps", (64, 64), 2),
+        slow("steps", (64, 64), 3),
         ("exact", (192, 64), 2),
         *(slow(split, size, 2) for size in SIZES for split in ("steps", "exact")),
     ],
@@ -60,6 +61,7 @@ def test_overlap_lowers_the_error_at_the_seam(crew, shallow_model):
     assert overlapped[..., 14:18].mean() < 0.5 * plain[..., 14:18].mean()
 
 
+@pytest.mark.slow
 def test_displaced_lags_while_things_move_and_converges_when_they_rest(crew, shallow_model):
     size, count = (128, 64), 44
     found = crew(2).run(runs.shared, "displaced", size, "resting", count, {})[0]

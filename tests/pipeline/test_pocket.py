@@ -77,7 +77,16 @@ def test_a_look_has_the_same_character_at_360p_and_1080p(pocket):
         assert distance(small, large) < 0.3 * distance(small, scene()), name
 
 
-@pytest.mark.parametrize("clip", ["demo", "webcam_signing", "outdoor_rooftop_pan"])
+@pytest.mark.parametrize(
+    "clip",
+    [
+        "demo",
+        *(
+            pytest.param(x, marks=pytest.mark.slow)
+            for x in ("webcam_signing", "outdoor_rooftop_pan")
+        ),
+    ],
+)
 def test_no_look_is_a_tint_of_another_or_of_the_source(pocket, clip):
     source = footage(clip)
     pictures = {name: paint(pocket, source, prompt=name) for name in NAMES}

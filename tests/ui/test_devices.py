@@ -27,6 +27,7 @@ def test_cards_are_offered_ticked_and_remembered(open_window, monkeypatch):
 
 
 @pytest.mark.distributed
+@pytest.mark.slow
 def test_it_paints_on_two_and_carries_on_with_one_when_a_rank_hangs(open_window, shallow_model):
     setup = Setup(
         model=str(shallow_model), size=Size(128, 64), devices="cpu,cpu", split="exact", live=True

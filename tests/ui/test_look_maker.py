@@ -23,6 +23,7 @@ def paint_over(maker):
 
 
 @pytest.mark.training
+@pytest.mark.slow
 def test_a_look_is_baked_from_a_painted_frame_with_a_preview(window, maker, pocket):
     paint_over(maker)
     maker.steps.setValue(12)

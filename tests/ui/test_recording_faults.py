@@ -52,7 +52,7 @@ def stops(window, words):
     return until(lambda: not window.panel.record.isChecked() and window.viewer.frame is not before)
 
 
-@pytest.mark.parametrize("suffix", [".mp4", ".mkv"])
+@pytest.mark.parametrize("suffix", [".mp4", pytest.param(".mkv", marks=pytest.mark.slow)])
 def test_after_kill_9_the_take_plays_up_to_its_last_two_seconds(tmp_path, suffix):
     path = tmp_path / f"take{suffix}"
     options = ["--source", "demo", "--size", "160x90", "--strength", "0", "--record", path]

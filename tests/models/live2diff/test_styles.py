@@ -81,6 +81,7 @@ def test_pefts_alpha_is_found_in_the_header_or_beside_the_file(tmp_path):
     assert [change.scale for file in files for change in read_lora(file, SHAPES).values()] == [4, 3]
 
 
+@pytest.mark.slow
 def test_a_then_b_then_a_gives_as_picture_again(live2diff, small_model, tmp_path):
     a, b = (lora_for_the_small_model(tmp_path / name, name) for name in "ab")
     other = saved(tmp_path / "c", {k: t * 1.1 for k, t in checkpoint_of(small_model).items()})

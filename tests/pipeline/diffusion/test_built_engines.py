@@ -135,6 +135,7 @@ def test_tensorrt_builds_pocket(allaprima, networks_built):
     assert pocket["inputs"]["pixels"] == pocket["outputs"]["painting"] == ["UINT8", 1, 360, 640, 3]
 
 
+@pytest.mark.slow
 def test_onnx_runtime_matches_torch_across_a_change_of_backend_and_a_cut(
     allaprima, shallow_model, tmp_path
 ):

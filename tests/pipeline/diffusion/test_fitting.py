@@ -46,6 +46,7 @@ def test_a_card_is_timed_once(card):
     assert card(300, 24, "A") == card(25, 24, "A") != card(25, 24, "B")
 
 
+@pytest.mark.slow
 def test_the_arithmetic_is_that_of_the_published_model(networks):
     counted = benchmark.count_flop(SPEC, Size(512, 512), 2)
     assert counted == pytest.approx(2868e9, rel=0.015)

@@ -198,6 +198,7 @@ def test_closing_cancels_a_build(on_gpu, trt):
     assert (build.done.is_set(), trt.made) == (True, [])
 
 
+@pytest.mark.slow
 def test_the_profile_has_tensorrts_layers(on_gpu, trt):
     with on_gpu() as stylizer:
         result = benchmark.measure(stylizer, Controls(), Size(64, 64), 1, profile=True)
