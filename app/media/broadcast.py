@@ -24,8 +24,8 @@ class Broadcast:
         latest: Callable[[], Frame | None],
         on_fault: Callable[[str], None],
     ) -> None:
-        self._stop = threading.Event()
-        arguments = outlet, size, latest, on_fault
+        self._latest, self._on_fault, self._stop = latest, on_fault, threading.Event()
+        arguments = outlet, size
         self._thread = threading.Thread(target=self._run, args=arguments, name="air", daemon=True)
         self._thread.start()
 
@@ -33,21 +33,15 @@ class Broadcast:
         self._stop.set()
         self._thread.join(PARTING)
 
-    def _run(
-        self,
-        outlet: Outlet,
-        size: Size,
-        latest: Callable[[], Frame | None],
-        on_fault: Callable[[str], None],
-    ) -> None:
+    def _run(self, outlet: Outlet, size: Size) -> None:
         shown, pixels = None, np.zeros((size.height, size.width, 3), np.uint8)
         try:
             with outlet(size) as send:
                 due = time.perf_counter()
                 while not self._stop.wait(max(due - time.perf_counter(), 0)):
-                    if (frame := latest()) and frame is not shown:
+                    if (frame := self._latest()) and frame is not shown:
                         shown, pixels = frame, letterbox(frame.pixels, size)
                     send(pixels)
                     due = max(due + 1 / RATE, time.perf_counter())
         except Exception as error:  # noqa: BLE001 - the end of a thread: nobody else would hear of it
-            on_fault(explain(error, "Sending the picture"))
+            self._on_fault(explain(error, "Sending the picture"))

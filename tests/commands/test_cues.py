@@ -3,6 +3,7 @@ import pytest
 
 from tests.clips import make_clip, played
 from tests.pictures import distance, paint, scene
+from tests.style_files import lora_for_the_small_model
 
 
 @pytest.fixture
@@ -44,3 +45,15 @@ def test_a_bad_cue_is_named_before_anything_is_painted(convert, tmp_path, cue, c
     status, _, messages = convert(f"[[cues]]\n{cue}")
     assert (status, cause in " ".join(messages.split())) == (1, True)
     assert not (tmp_path / "out.mkv").exists()
+
+
+def test_a_cue_changes_live2diffs_loras(allaprima, shallow_model, tmp_path):
+    lora_for_the_small_model(tmp_path / "felt.safetensors")
+    (tmp_path / "felt.toml").write_text('prompt = "oil"\nloras = [{ path = "felt.safetensors" }]')
+    (tmp_path / "cues.toml").write_text('[[cues]]\nat = 0.4\npreset = "felt.toml"')
+    clip = make_clip(tmp_path / "in.mkv", [n / 25 for n in range(13)], (64, 64))
+    options = "--model", shallow_model, "--size", "64x64", "--prompt", "oil"
+    allaprima("convert", clip, tmp_path / "a.mkv", *options)
+    allaprima("convert", clip, tmp_path / "b.mkv", *options, "--cues", tmp_path / "cues.toml")
+    gaps = list(map(distance, *(played(tmp_path / x).pictures for x in ("a.mkv", "b.mkv"))))
+    assert (len(gaps), max(gaps[:9]), min(gaps[10:]) > 1) == (13, 0, True)

@@ -4,6 +4,7 @@ import sys
 import time
 from contextlib import closing
 
+import numpy as np
 import pytest
 import torch
 
@@ -11,7 +12,7 @@ from app import folders
 from app.models import download
 from app.pipeline.setup import Setup
 from tests.clips import make_clip, played
-from tests.pictures import distance
+from tests.pictures import distance, paint, scene
 from tests.shared import ROOT
 
 
@@ -132,3 +133,18 @@ def test_a_mistake_in_live2diffs_options_is_named(allaprima, small_model, tmp_pa
     status, _, messages = allaprima("convert", clip, target, "--model", small_model, *options)
     assert (status, target.exists()) == (1, False)
     assert cause in messages
+
+
+def test_the_brush_asks_for_midas_alone_and_then_paints_a_file(allaprima, hub, pocket, tmp_path):
+    clip, out = make_clip(tmp_path / "in.mkv", [0], pictures=[scene()]), tmp_path / "out.mkv"
+    assert "download live2diff --depth" in " ".join(
+        allaprima("convert", clip, out, "--brush", "person")[2].split()
+    )
+    assert allaprima("models", "download", "--depth")[:2] == (0, "MiDaS is ready.\n")
+    assert len(hub.gets) == 2
+    halves = []
+    for part in ("person", "background"):
+        allaprima("convert", clip, out, "--brush", part)
+        halves.append(played(out).pictures[0].astype(int))
+    assert np.abs(sum(halves) - scene() - paint(pocket, scene())).max() <= 1
+    assert np.abs(halves[0] - halves[1]).mean() > 5

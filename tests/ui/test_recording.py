@@ -77,6 +77,11 @@ def test_an_unattended_run_records_for_its_duration_and_overwrites_nothing(tmp_p
         (["--duration", "0"], "above 0"),
         (["--record", "take.avi"], "End its name"),
         (["--duration", "1", "--prompt", "a cat"], "It knows"),
+        (["--output-size", "641x480"], "even sides"),
+        (["--osc-port", "80"], "from 1024"),
+        (["--osc-host", "stage left"], "not an address"),
+        (["--fade", "-1"], "from 0 to 60"),
+        (["--brush", "sky"], "Choose from all"),
     ],
 )
 def test_a_mistake_is_refused_before_the_window_opens(allaprima, options, cause):

@@ -13,7 +13,7 @@ from app.pipeline.diffusion import prompter
 from app.pipeline.diffusion.denoiser import Denoiser
 from app.pipeline.diffusion.stream import Stream
 from app.pipeline.loading import load
-from app.pipeline.setup import Setup
+from app.pipeline.setup import QUALITIES, Setup
 from tests.pictures import distance, flat
 from tests.streams import count_calls, moving, pixels, pushed, whole
 
@@ -179,3 +179,14 @@ def test_the_full_vae_paints_in_tiles(small_model, monkeypatch):
 def test_any_text_is_a_prompt(live2diff, prompt):
     live2diff.push(moving(1)[0], Controls(prompt=prompt))
     assert len(live2diff.flush()) == 1
+
+
+def test_lightening_paints_on_a_smaller_canvas_and_loses_no_frame(shallow_model, monkeypatch):
+    monkeypatch.setitem(QUALITIES, "fast", Size(128, 128))
+    stylizer = load(Setup(model=str(shallow_model), quality="fast", devices="cpu", live=True))
+    warm_ups, frames = count_calls(monkeypatch, Stream, "warm_up"), moving(18, (128, 128))
+    done = pushed(stylizer, frames[:9])
+    assert stylizer.lighten(0.25)
+    done += pushed(stylizer, frames[9:]) + stylizer.flush()
+    assert [(x.time, x.size) for x in done] == [(x.time, x.size) for x in frames]
+    assert [stream.size for stream, *_ in warm_ups] == [(128, 128), (64, 64)]
