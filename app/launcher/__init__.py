@@ -4,20 +4,22 @@ import os
 import signal
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from importlib.util import find_spec
 from pathlib import Path
+from subprocess import PIPE, STDOUT
 
 from app.errors import UserError
 from app.launcher.environment import Environment
 
 ROOT = Path(__file__).resolve().parents[2]
-CHECKS = (
+LINTERS = (
     ("-m", "ruff", "check"),
     ("-m", "ruff", "format", "--check"),
     ("-m", "mypy"),
     ("-c", "from importlinter.cli import lint_imports_command as lint; lint()"),
-    ("-m", "pytest", "--numprocesses=auto", "--maxprocesses=4", "--dist=worksteal"),
 )
+TESTS = ("-m", "pytest", "--numprocesses=auto", "--maxprocesses=4", "--dist=worksteal")
 BENCH_NEEDS = ("cv2", "platformdirs", "pydantic", "rich", "safetensors", "torch", "typer")
 
 
@@ -52,9 +54,18 @@ def _run_here() -> None:
 
 
 def _check(python: Path, for_pytest: list[str]) -> int:
-    commands = [*CHECKS[:-1], (*CHECKS[-1], *for_pytest)]
-    statuses = [subprocess.call([python, *command], cwd=ROOT) for command in commands]
-    return int(any(statuses))
+    """The linters run beside the tests, and what they say comes after."""
+
+    def lint(command: tuple[str, ...]) -> "subprocess.CompletedProcess[bytes]":
+        return subprocess.run([python, *command], cwd=ROOT, stdout=PIPE, stderr=STDOUT)
+
+    with ThreadPoolExecutor(1) as thread:
+        linted = thread.map(lint, LINTERS)
+        failed = subprocess.call([python, *TESTS, *for_pytest], cwd=ROOT) != 0
+        for done in linted:
+            sys.stdout.buffer.write(done.stdout)
+            failed |= done.returncode != 0
+    return int(failed)
 
 
 def _hand_over(command: list[str]) -> None:

@@ -47,6 +47,7 @@ def test_a_bad_cue_is_named_before_anything_is_painted(convert, tmp_path, cue, c
     assert not (tmp_path / "out.mkv").exists()
 
 
+@pytest.mark.slow
 def test_a_cue_changes_live2diffs_loras(allaprima, shallow_model, tmp_path):
     lora_for_the_small_model(tmp_path / "felt.safetensors")
     (tmp_path / "felt.toml").write_text('prompt = "oil"\nloras = [{ path = "felt.safetensors" }]')

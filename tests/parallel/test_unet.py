@@ -70,6 +70,7 @@ def test_displaced_lags_while_things_move_and_converges_when_they_rest(crew, sha
     assert errors[-1] < 0.02 * errors.max()
 
 
+@pytest.mark.slow
 def test_displaced_is_exact_at_a_cut_and_finite_even_if_that_is_missed(crew, shallow_model):
     told, missed = (
         crew(2).run(runs.shared, "displaced", (128, 64), "cut", 14, {"tell_cuts": tell})[0]
@@ -84,6 +85,7 @@ def test_displaced_is_exact_at_a_cut_and_finite_even_if_that_is_missed(crew, sha
     ("split", "shares"),
     [("steps", (1 / 2, 1 / 2)), ("exact", (3 / 5, 2 / 5)), ("row", (2 / 3, 1 / 3))],
 )
+@pytest.mark.slow
 def test_each_rank_has_its_share_of_the_cache_and_the_arithmetic(
     crew, shallow_model, split, shares
 ):

@@ -5,12 +5,13 @@ from app.media.sizes import Size, fill
 from tests.clips import read
 from tests.parallel import vit_runs
 from tests.shared import shared
+from tests.slow import slow_cases
 
 pytestmark = pytest.mark.distributed
 REAL = "google/vit-base-patch16-224"
 
 
-@pytest.mark.parametrize("ranks", [2, *(pytest.param(n, marks=pytest.mark.slow) for n in (4, 8))])
+@pytest.mark.parametrize("ranks", [2, *slow_cases(4, 8)])
 def test_outputs_and_gradients_match_and_each_rank_has_its_share(crew, ranks):
     for kind in ("midas", "classifier"):
         for found in crew(ranks).run(vit_runs.compared, kind):

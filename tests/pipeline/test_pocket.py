@@ -12,6 +12,7 @@ from app.media.sizes import Size, fill, resize
 from app.models.pocket.looks import LOOKS
 from tests.pictures import colour_matched, distance, flat, flicker, noisy, paint, scene
 from tests.shared import shared
+from tests.slow import slow_cases
 
 NAMES = [look.name for look in LOOKS]
 
@@ -81,10 +82,7 @@ def test_a_look_has_the_same_character_at_360p_and_1080p(pocket):
     "clip",
     [
         "demo",
-        *(
-            pytest.param(x, marks=pytest.mark.slow)
-            for x in ("webcam_signing", "outdoor_rooftop_pan")
-        ),
+        *slow_cases("webcam_signing", "outdoor_rooftop_pan"),
     ],
 )
 def test_no_look_is_a_tint_of_another_or_of_the_source(pocket, clip):
@@ -96,7 +94,7 @@ def test_no_look_is_a_tint_of_another_or_of_the_source(pocket, clip):
         assert distance(colour_matched(first, second), second) > 4, (a, b)
 
 
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("name", [*NAMES[1::3], *slow_cases(*NAMES[0::3], *NAMES[2::3])])
 def test_a_noisy_still_scene_does_not_flicker(pocket, name):
     rng, still = np.random.default_rng(0), scene()
     filmed = [noisy(still, rng) for _ in range(20)]

@@ -9,6 +9,7 @@ from app.models.live2diff.schedule import Schedule, timesteps_for
 from app.pipeline.diffusion import prompter, stylizer
 from app.pipeline.diffusion.stream import Stream
 from tests.reference.recordings import assert_within, described, recording
+from tests.slow import slow_cases
 from tests.small_model import NARROW, write_model
 
 pytestmark = pytest.mark.reference
@@ -46,7 +47,7 @@ def recorded_noise(case, steps):
     "name",
     [
         "two_step",
-        *(pytest.param(x, marks=pytest.mark.slow) for x in ("one_step", "strength", "four_step")),
+        *slow_cases("one_step", "strength", "four_step"),
     ],
 )
 def test_frames_in_and_frames_out(model, monkeypatch, name):

@@ -68,6 +68,7 @@ def test_the_download_is_offered_cancelled_and_resumed_while_pocket_paints(windo
     assert not offer.isVisible()
 
 
+@pytest.mark.slow
 def test_a_remembered_lora_that_is_missing_is_named_and_stays_listed(window, small_model, tmp_path):
     window.expert.styles.add_lora(tmp_path / "unplugged")
     window.panel.models.choose(str(small_model))

@@ -15,6 +15,7 @@ from app.pipeline.diffusion.stream import Stream
 from app.pipeline.loading import load
 from app.pipeline.setup import QUALITIES, Setup
 from tests.pictures import distance, flat
+from tests.slow import slow_cases
 from tests.streams import count_calls, moving, pixels, pushed, whole
 
 
@@ -27,7 +28,7 @@ def after_a_cut(frames):
     return [Frame(255 - frame.pixels, frame.time) for frame in frames]
 
 
-@pytest.mark.parametrize("steps", [1, 2, 3, 4])
+@pytest.mark.parametrize("steps", [1, 2, *slow_cases(3, 4)])
 def test_each_frame_comes_back_once_with_its_own_painting(small_model, monkeypatch, steps):
     """With noise removal taken out, a latent's value tells which frame it came from."""
     monkeypatch.setattr(Stream, "_encode", lambda _, image, __: (image[:, [0] * 4, ::8, ::8],) * 2)
