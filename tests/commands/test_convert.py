@@ -39,6 +39,7 @@ def test_a_picture_becomes_what_the_library_paints(allaprima, pocket, tmp_path):
     assert np.array_equal(painted, paint(pocket, scene(161, 121), prompt="cel"))
 
 
+@pytest.mark.slow
 def test_above_720p_it_scales_down_and_says_so_unless_given_a_size(allaprima, tmp_path):
     clip, target = make_clip(tmp_path / "in.mkv", [0], (1080, 1920)), tmp_path / "out.mp4"
     assert "Scaling 1080x1920 down to 720x1280" in allaprima("convert", clip, target)[2]

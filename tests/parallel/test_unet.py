@@ -51,6 +51,7 @@ def test_plain_patches_are_each_patch_alone(crew, shallow_model, split, axes):
             assert worst(found[:, rows].take(range(start, stop), axis), alone).max() < 1e-4
 
 
+@pytest.mark.slow
 def test_overlap_lowers_the_error_at_the_seam(crew, shallow_model):
     size = 256, 64
     whole = runs.predictions(runs.predictor_alone(shallow_model, size, 2), *runs.latents(size))
@@ -103,6 +104,7 @@ def test_by_steps_nothing_travels_but_latents_and_the_picture_for_depth(crew):
     assert crew(2).run(runs.bytes_sent, "steps", (64, 64)) == [image + 4 * latent, 2 * latent]
 
 
+@pytest.mark.slow
 def test_a_split_depth_network_leaves_the_picture_unchanged(crew, shallow_model):
     found = crew(2).run(runs.shared, "steps", (64, 64), "moving", 10, {"split_depth": True})[0]
     assert worst(found, runs.alone(shallow_model, (64, 64), "moving", 10)).max() < 1e-4

@@ -1,3 +1,4 @@
+import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QApplication, QFileDialog, QMenu
 
@@ -70,6 +71,7 @@ def test_a_recall_crossfades(window, pocket, qtbot, monkeypatch):
     assert max(asked) == 2.5
 
 
+@pytest.mark.slow
 def test_a_preset_brings_its_model_and_loras(open_window, shallow_model, tmp_path, qtbot):
     window = open_window(Setup(model="pocket", size=Size(64, 64), devices="cpu", live=True))
     window.choose(Demo())

@@ -98,6 +98,7 @@ def test_a_take_whose_folder_is_deleted_is_rescued(window, take, home):
     assert played(home / "data" / "rescued" / "take.mp4").duration > 0.4
 
 
+@pytest.mark.slow
 def test_source_size_and_model_change_in_mid_take(open_window, monkeypatch, small_model, tmp_path):
     [brio] = plug_in(monkeypatch, "Brio")
     window = open_window(Setup(model="pocket", devices="cpu", live=True))

@@ -127,7 +127,6 @@ def test_tensorrt_builds_the_full_vae(small_model, networks_built):
 
 @pytest.mark.tensorrt
 @needs_rtx
-@pytest.mark.slow
 def test_tensorrt_builds_pocket(allaprima, networks_built):
     status, _, messages = allaprima("engines", "build", "--model", "pocket", "--devices", "cpu")
     assert status == 0, messages

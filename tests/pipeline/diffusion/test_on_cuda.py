@@ -154,6 +154,7 @@ def test_a_bad_engine_is_named_and_torch_paints(on_gpu, trt, cuda, expected, fau
         assert cause in stylizer.note
 
 
+@pytest.mark.slow
 def test_an_engine_that_fails_in_mid_stream_loses_no_frame(on_gpu, trt):
     with on_gpu() as stylizer:
         done = pushed(stylizer, FRAMES[:11])

@@ -44,6 +44,7 @@ def test_each_frame_comes_back_once_with_its_own_painting(small_model, monkeypat
         assert all(distance(frame.source, frame.pixels) == 0 for frame in done)
 
 
+@pytest.mark.slow
 def test_a_seed_repeats_a_run_and_each_control_changes_it(live2diff):
     frames = moving(3)
     usual = whole(live2diff, frames)
@@ -143,6 +144,7 @@ def test_a_nan_in_a_cache_heals_by_itself(live2diff):
     assert np.array_equal(pixels(done[9:]), whole(live2diff, frames[3:])[-5 * 64 :])
 
 
+@pytest.mark.slow
 def test_while_nothing_is_finite_the_picture_holds_and_then_it_says_so(live2diff, monkeypatch):
     frames = moving(26)
     last = pushed(live2diff, frames[:9])[-1]
@@ -162,6 +164,7 @@ def test_still_frames_are_skipped_but_all_come_back(live2diff, monkeypatch):
     assert len(steps) == 2 + 1  # to fill the batch, and to empty it
 
 
+@pytest.mark.slow
 def test_depth_can_be_found_less_often_or_smoothed(live2diff, monkeypatch):
     usual, found = whole(live2diff, moving(11)), count_calls(monkeypatch, Midas, "forward")
     assert distance(whole(live2diff, moving(11), depth_every=4), usual) > 0
