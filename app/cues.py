@@ -10,7 +10,7 @@ from pydantic import BeforeValidator, Field
 from app.documents import Document, Table, read_document
 from app.errors import UserError
 from app.models.live2diff.style import Style
-from app.pipeline.controls import Controls
+from app.pipeline.controls import Controls, steered
 from app.pipeline.conversion import Cue
 from app.pipeline.fade import LONGEST_FADE
 from app.pipeline.setup import Setup
@@ -55,9 +55,8 @@ def read_cues(path: Path, setup: Setup, controls: Controls) -> tuple[Setup, list
             controls = presets[entry.preset].controls(controls)
             style = presets[entry.preset].setup(replace(setup, style=style)).style
         changes = entry.model_dump(exclude={"at", "fade", "preset"}, exclude_none=True)
-        cleared: dict[str, Any] = {"second_prompt": ""} if entry.prompt is not None else {}
         try:
-            controls = replace(controls, **cleared | changes)
+            controls = steered(controls, changes)
         except UserError as error:
             raise UserError(f"In {path}, at {entry.at:g} s: {error}") from error
         cues.append(Cue(entry.at, entry.fade, controls, style))

@@ -1,6 +1,7 @@
 """Where things are kept."""
 
 import os
+import sys
 from pathlib import Path
 
 import platformdirs
@@ -8,6 +9,11 @@ import platformdirs
 _PACKAGE = Path(__file__).resolve().parent
 # A wheel carries the assets inside the package; a checkout has them beside it.
 ASSETS = _PACKAGE / "assets" if (_PACKAGE / "assets").is_dir() else _PACKAGE.parent / "assets"
+
+
+def import_path() -> str:
+    """PYTHONPATH for a process of our own, so that it finds what this one does."""
+    return os.pathsep.join(map(os.path.abspath, sys.path))
 
 
 def settings_file() -> Path:

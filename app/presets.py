@@ -16,12 +16,14 @@ from app.files import cannot_write, replacing, unused
 from app.media.pictures import save_picture
 from app.models.live2diff.presets import PRESETS
 from app.models.live2diff.style import Lora, Style
-from app.pipeline.controls import Controls
+from app.pipeline.controls import LONGEST_PROMPT, Controls
 from app.pipeline.setup import MODELS, Setup
 
 LONGEST_NAME = 60
 KEYS = range(1, 10)
 Name = Annotated[str, StringConstraints(strip_whitespace=True, max_length=LONGEST_NAME)]
+Prompt = Annotated[str, Field(max_length=LONGEST_PROMPT)]
+Share = Annotated[float, Field(ge=0, le=1)]
 
 
 def _model(text: str, info: ValidationInfo) -> str:

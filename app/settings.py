@@ -4,9 +4,9 @@ import json
 from contextlib import suppress
 from dataclasses import fields
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, ValidationError
 
 from app.air import Air
 from app.documents import unknown_key
@@ -14,13 +14,11 @@ from app.errors import UserError
 from app.files import cannot_write, read_text, replacing, unused
 from app.models.live2diff.style import Lora, Style
 from app.pipeline.brush import Brush
-from app.pipeline.controls import LONGEST_PROMPT, Controls
+from app.pipeline.controls import Controls
 from app.pipeline.setup import Setup
+from app.presets import Prompt, Share
 
 VERSION = 1
-
-Prompt = Annotated[str, Field(max_length=LONGEST_PROMPT)]
-Share = Annotated[float, Field(ge=0, le=1)]
 
 
 class Settings(BaseModel):

@@ -58,8 +58,7 @@ def _system() -> Iterator[Finding]:
         check_desktop()
         yield _library("Window", "PySide6.QtWidgets")
     except UserError as error:
-        lack, remedy = str(error).split(". ", 1)
-        yield Finding("Window", lack, False, " ".join(remedy.split()))
+        yield _lack("Window", error)
     yield _library("Video files", "av")
 
 
@@ -127,16 +126,14 @@ def _on_air() -> Iterator[Finding]:
         with outlets.virtual_camera(Size(1280, 720)):
             yield Finding("virtual camera", "ready")
     except UserError as error:
-        lack, remedy = str(error).split(". ", 1)
-        yield Finding("virtual camera", lack, False, remedy)
+        yield _lack("virtual camera", error)
     try:
         found = ", ".join(microphone.list_microphones())
         yield Finding(
             "microphones", found or "none found", bool(found), "Plug one in." * (not found)
         )
     except UserError as error:
-        lack, remedy = str(error).split(". ", 1)
-        yield Finding("microphones", lack, False, remedy)
+        yield _lack("microphones", error)
 
 
 def _models() -> Iterator[Finding]:
@@ -165,6 +162,11 @@ def _folders() -> Iterator[Finding]:
         folders.log_file,
     ):
         yield Finding(place.__name__.replace("_", " "), str(place()))
+
+
+def _lack(name: str, error: UserError) -> Finding:
+    lack, remedy = str(error).split(". ", 1)
+    return Finding(name, lack, False, " ".join(remedy.split()))
 
 
 def _library(name: str, module: str) -> Finding:

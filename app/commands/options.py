@@ -14,7 +14,7 @@ from app.models.live2diff.style import Style, parse_lora
 from app.models.pocket.prompts import looks_in, unknown_prompt
 from app.parallel.layout import SPLITS
 from app.pipeline.brush import PARTS, Brush
-from app.pipeline.controls import Controls
+from app.pipeline.controls import Controls, steered
 from app.pipeline.setup import BACKENDS, MODELS, QUALITIES, Setup
 from app.presets import find_preset
 
@@ -73,13 +73,10 @@ class Asked:
     full_vae: Annotated[bool | None, option("Finer and much slower than TAESD.")] = None
 
     def controls(self, usual: Controls | None = None) -> Controls:
-        """A new prompt starts without the usual second one."""
-        changes = self._given(Controls)
         usual = usual or Controls()
         if self.preset is not None:
             usual = find_preset(self.preset).controls(usual)
-        cleared: dict[str, Any] = {"second_prompt": ""} if "prompt" in changes else {}
-        return replace(usual, **cleared | changes)
+        return steered(usual, self._given(Controls))
 
     def setup(self, usual: Setup | None = None) -> Setup:
         usual, changes, style = usual or Setup(), self._given(Setup), self._given(Style)

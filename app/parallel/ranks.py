@@ -17,6 +17,7 @@ from typing import Any
 
 import psutil
 
+from app.folders import import_path
 from app.log import log
 from app.parallel.rank import Line, Seat
 
@@ -107,10 +108,9 @@ class Ranks:
 
 
 def _start(threads: int) -> "subprocess.Popen[bytes]":
-    paths = os.pathsep.join(map(os.path.abspath, sys.path))
     return subprocess.Popen(
         [sys.executable, "-P", "-c", "from app.parallel.rank import main; main()"],
-        env=os.environ | {"PYTHONPATH": paths, "OMP_NUM_THREADS": str(threads)},
+        env=os.environ | {"PYTHONPATH": import_path(), "OMP_NUM_THREADS": str(threads)},
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
     )

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, replace
+from typing import Any
 
 from app.errors import UserError
 
@@ -72,3 +73,9 @@ class Controls:
         template += "" if "{}" in template else ", {}"
         texts = self.prompt, *[self.second_prompt] * bool(self.second_prompt.strip())
         return tuple(template.replace("{}", text.strip()) for text in texts)
+
+
+def steered(usual: Controls, changes: dict[str, Any]) -> Controls:
+    """A new prompt starts without the usual second one."""
+    cleared: dict[str, Any] = {"second_prompt": ""} if "prompt" in changes else {}
+    return replace(usual, **cleared | changes)

@@ -15,10 +15,9 @@ class MidiInputs:
         self._mido, self._hear = extra("mido", "MIDI", "midi"), hear
         self.ports: dict[str, Any] = {}
         try:
-            self._mido.get_input_names()
+            self.rescan()
         except (OSError, SystemError) as error:
             raise UserError(f"MIDI is not available: {error}.") from error
-        self.rescan()
 
     def rescan(self) -> None:
         """Controllers come and go. One that another program holds is tried again next time."""

@@ -25,7 +25,6 @@ class OscServer:
                 f"OSC cannot listen on {host}, port {port}: {error.strerror}. Choose another."
             ) from error
         self._socket.settimeout(0.1)
-        self.address = self._socket.getsockname()
         self._thread = threading.Thread(target=self._run, args=(hear,), name="osc", daemon=True)
         self._thread.start()
 

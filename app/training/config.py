@@ -8,14 +8,11 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 from app.documents import AnyCase, Document, Place, Table
 from app.errors import UserError
 from app.media.sizes import Size, parse_size
-from app.models.live2diff.style import Style
+from app.models.live2diff.style import DEEPEST_SKIP, Style
 from app.models.pocket.baked import check_wording
-from app.pipeline.controls import LONGEST_PROMPT
-from app.presets import LoraEntry, ModelName, style_of
+from app.presets import LoraEntry, ModelName, Prompt, Share, style_of
 
 Count = Annotated[int, Field(ge=1, le=10**7)]
-Prompt = Annotated[str, Field(max_length=LONGEST_PROMPT)]
-Share = Annotated[float, Field(ge=0, le=1)]
 Area = Annotated[Size, BeforeValidator(lambda text: parse_size(str(text)))]
 
 
@@ -65,7 +62,7 @@ class Diffusion(Config):
     """For a file that has none of its own."""
     size: Area = Size(512, 512)
     frames: Annotated[int, Field(ge=1, le=16)] = 16
-    clip_skip: Annotated[int, Field(ge=0, le=11)] = Style.clip_skip
+    clip_skip: Annotated[int, Field(ge=0, le=DEEPEST_SKIP)] = Style.clip_skip
     held_out: Annotated[float, Field(ge=0, le=0.5)] = 0.1
     rate: Annotated[float, Field(gt=0, le=1)] = 1e-5
     precision: Annotated[Literal["auto", "no", "bf16", "fp16"], AnyCase] = "auto"

@@ -1,7 +1,6 @@
 """Bakes a look in a process of its own, which is `allaprima train`."""
 
 import json
-import os
 import sys
 from contextlib import suppress
 from pathlib import Path
@@ -10,6 +9,7 @@ from tempfile import TemporaryDirectory
 import tomli_w
 from PySide6.QtCore import QObject, QProcess, QProcessEnvironment, Signal
 
+from app.folders import import_path
 from app.training.progress import Progress
 
 
@@ -24,7 +24,7 @@ class Baking(QObject):
         file = Path(self._run.name) / "look.toml"
         file.write_text(tomli_w.dumps({"recipe": "look", "output": "."} | config), "utf-8")
         environment = QProcessEnvironment.systemEnvironment()
-        environment.insert("PYTHONPATH", os.pathsep.join(filter(None, sys.path)))
+        environment.insert("PYTHONPATH", import_path())
         environment.insert("PYTHONIOENCODING", "utf-8")
         environment.insert("COLUMNS", "10000")
         self.process = QProcess(self)

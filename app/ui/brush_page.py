@@ -1,10 +1,10 @@
 """The controls that make up a `Brush`."""
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QCheckBox, QWidget
+from PySide6.QtWidgets import QWidget
 
 from app.pipeline.brush import Brush
-from app.ui.parts import Label, ShareSlider, choice, column
+from app.ui.parts import Label, ShareSlider, choice, column, switch
 
 TITLES = {"all": "Everything", "background": "Only the background", "person": "Only the person"}
 
@@ -18,8 +18,7 @@ class BrushPage(QWidget):
         self.threshold = ShareSlider("Where the person ends", brush.brush_depth)
         self.threshold.setToolTip("From the farthest thing in the picture to the nearest")
         self.softness = ShareSlider("Softness", brush.brush_softness)
-        self.view = QCheckBox("Preview the depth map")
-        self.view.setChecked(brush.depth_view)
+        self.view = switch("Preview the depth map", brush.depth_view)
         self._note = Label("The rest goes out as the camera sees it.", "quiet", wrap=True)
         column(
             self,

@@ -11,6 +11,7 @@ from app.media.sources import Playback
 from app.pipeline.studio import Studio
 from app.ui.overlay import Overlay
 from app.ui.panel import Panel
+from app.ui.parts import catching
 
 KINDS = "Videos and pictures (*.mp4 *.mov *.mkv *.png *.jpg)"
 
@@ -44,7 +45,7 @@ class Exporter(QObject):
         suffix = ".png" if is_picture(source.path) else ".mp4"
         usual = unused(source.path.with_name(f"{source.path.stem} painted{suffix}"))
         if chosen := QFileDialog.getSaveFileName(self._panel, "Export", str(usual), KINDS)[0]:
-            with self._overlay.saving.catching():
+            with catching(self._overlay.saving.say):
                 self._start(source, Path(chosen if Path(chosen).suffix else chosen + suffix))
 
     def _start(self, source: Playback, target: Path) -> None:

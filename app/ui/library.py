@@ -9,6 +9,7 @@ from app.models.pocket import baked
 from app.pipeline.studio import Studio
 from app.ui.look_maker import LookMaker
 from app.ui.overlay import Notice
+from app.ui.parts import catching
 from app.ui.preset_desk import PresetDesk
 from app.ui.shelf import Shelf
 
@@ -30,7 +31,7 @@ class Library(QObject):
     def take_in(self, path: Path) -> bool:
         """False if it is not named as a look or a preset."""
         if path.suffix.lower() == baked.SUFFIX:
-            with self._notice.catching():
+            with catching(self._notice.say):
                 self._show_look(baked.install(path).name)
         elif path.suffix.lower() == ".toml":
             self._presets.take_in(path)
@@ -57,6 +58,6 @@ class Library(QObject):
             self._notice.say(f'Added "{name}" to the looks of Pocket.')
 
     def _remove(self, name: str) -> None:
-        with self._notice.catching():
+        with catching(self._notice.say):
             kept = baked.remove(name)
             self._notice.say(f"Removed. Its file is kept as {kept.name}.", folder=kept.parent)

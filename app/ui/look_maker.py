@@ -1,7 +1,5 @@
 """New look from painted frames: put frames out, have them painted over, and bake."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
 
@@ -18,7 +16,7 @@ from app.training.config import BakedLook
 from app.training.pocket.pairs import painted_pairs, put_out
 from app.training.progress import Progress
 from app.ui.baking import Baking
-from app.ui.parts import Label, column, labelled, number, reveal, row
+from app.ui.parts import Label, catching, column, labelled, number, reveal, row
 
 WIDTH, PREVIEW_HEIGHT = 620, 220
 HOW = (
@@ -86,7 +84,7 @@ class LookMaker(QDialog):
         self.bar.hide()
 
     def _add_frame(self) -> None:
-        with self._catching():
+        with catching(self._say):
             if not (frame := self._studio.latest) or frame.source is None:
                 raise UserError("There is no picture yet.")
             self._say(f"Saved “{put_out(frame.source, self.folder).name}” to paint over.")
@@ -98,7 +96,7 @@ class LookMaker(QDialog):
             self.use_folder(Path(chosen))
 
     def _start(self) -> None:
-        with self._catching():
+        with catching(self._say):
             name = self.name.text().strip()
             words = tuple(filter(None, map(str.strip, self.words.text().split(","))))
             if not name:
@@ -143,10 +141,3 @@ class LookMaker(QDialog):
     def _say(self, text: str, *, fault: bool = False) -> None:
         self.news.setText(text)
         self.news.set_role("warning" if fault else "quiet")
-
-    @contextmanager
-    def _catching(self) -> Iterator[None]:
-        try:
-            yield
-        except UserError as error:
-            self._say(str(error), fault=True)

@@ -1,13 +1,11 @@
 """Words laid over the picture: what is loading, and notices."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QProgressBar, QPushButton, QVBoxLayout, QWidget
 
-from app.errors import UserError
 from app.ui.download_offer import DownloadOffer
 from app.ui.parts import Label, reveal
 
@@ -73,13 +71,6 @@ class Notice(QFrame):
     def show_progress(self, share: float) -> None:
         self.bar.setValue(round(1000 * share))
         self.bar.show()
-
-    @contextmanager
-    def catching(self) -> Iterator[None]:
-        try:
-            yield
-        except UserError as error:
-            self.say(str(error), fault=True)
 
 
 class Overlay:

@@ -1,6 +1,7 @@
 """Small pieces that several widgets are built from."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from PySide6.QtCore import Qt, QUrl, Signal
@@ -18,6 +19,7 @@ from PySide6.QtWidgets import (
 )
 
 from app.arrays import Pixels
+from app.errors import UserError
 
 
 class Label(QLabel):
@@ -153,6 +155,15 @@ def column(page: QWidget, *parts: QWidget | QHBoxLayout) -> QVBoxLayout:
         layout.addWidget(part) if isinstance(part, QWidget) else layout.addLayout(part)
     layout.addStretch()
     return layout
+
+
+@contextmanager
+def catching(say: Callable[..., None]) -> Iterator[None]:
+    """A user's mistake is said as a fault."""
+    try:
+        yield
+    except UserError as error:
+        say(str(error), fault=True)
 
 
 def reveal(folder: Path) -> None:

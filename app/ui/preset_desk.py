@@ -8,13 +8,13 @@ from PySide6.QtCore import QObject, QPoint, Qt, Signal
 from PySide6.QtGui import QImage, QKeySequence, QShortcut
 from PySide6.QtWidgets import QFileDialog, QInputDialog, QMenu
 
-from app.errors import UserError
 from app.media.sizes import fill
 from app.pipeline.controls import Controls
 from app.pipeline.studio import Studio
 from app.presets import KEYS, LONGEST_NAME, Kept, Preset, Presets
 from app.ui.cards import THUMBNAIL, Entry
 from app.ui.overlay import Notice
+from app.ui.parts import catching
 from app.ui.shelf import Shelf
 
 
@@ -72,18 +72,16 @@ class PresetDesk(QObject):
         chosen, _ = QFileDialog.getSaveFileName(self._shelf, "Export", usual, "Presets (*.toml)")
         if chosen:
             path = Path(chosen if chosen.lower().endswith(".toml") else f"{chosen}.toml")
-            with self._notice.catching():
+            with catching(self._notice.say):
                 kept.preset.write(path)
                 self._notice.say(f"Saved {path.name}", folder=path.absolute().parent)
 
     def _change(self, act: Callable[[], Kept | None]) -> None:
-        try:
+        with catching(self._notice.say):
             kept = act()
             self._notice.say(kept.preset.lack() if kept else "", fault=True)
             self._shelf.tabs.setCurrentIndex(1)
             self._shelf.setFocus()  # out of the prompt, so that its digit works at once
-        except UserError as error:
-            self._notice.say(str(error), fault=True)
         self._fill()
 
     def _fill(self) -> None:

@@ -25,6 +25,7 @@ from app.ui.knobs import Knobs
 from app.ui.library import Library
 from app.ui.overlay import Overlay
 from app.ui.panel import Panel
+from app.ui.parts import catching
 from app.ui.preset_desk import PresetDesk
 from app.ui.remote import Remote
 from app.ui.shelf import Shelf
@@ -219,7 +220,7 @@ class Window(QMainWindow):
             self._open(path)
 
     def _open(self, path: str) -> None:
-        with self.overlay.source.catching():
+        with catching(self.overlay.source.say):
             self.choose(parse_source(path))
 
     @contextmanager
