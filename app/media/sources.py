@@ -81,7 +81,7 @@ def parse_source(text: str) -> Source:
     """`demo`, `camera:N`, `camera:NAME` or a file's path. Refuses what is not there."""
     if text.lower() == "demo":
         return Demo()
-    if match := re.fullmatch(r"camera:(.*)", text, re.IGNORECASE):
+    if match := re.fullmatch(r"camera:(.*)", text, re.IGNORECASE | re.DOTALL):
         wanted, cameras = match[1].strip().casefold(), list_cameras()
         for camera in cameras:
             if wanted in (str(camera.index), camera.name.casefold()):

@@ -12,6 +12,7 @@ from app.settings import Settings
 from app.ui.knob_table import knobs_of
 from tests import fake_gear
 from tests.clips import make_clip, played
+from tests.fakes import plug_in
 from tests.shared import ROOT
 from tests.ui.driver import shows, until
 
@@ -85,13 +86,17 @@ def test_every_control_has_an_address_that_moves_it_and_is_in_the_manual(open_wi
     assert [name for name in names if f"`{name}" not in manual] == []
 
 
-def test_no_message_can_name_a_file_or_stop_the_server(open_window, osc, tmp_path, shallow_model):
+def test_no_message_can_name_a_file_or_stop_the_server(
+    open_window, osc, tmp_path, shallow_model, monkeypatch
+):
+    plug_in(monkeypatch)
     send = osc(window := open_window())
     (preset := tmp_path / "a.toml").write_text('prompt = "neon"')
     before, clip = window.settings(), make_clip(tmp_path / "a.mkv")
     for name, value, answer in [
         ("preset", preset, "no preset"),
         ("source", clip, "demo, camera:N"),
+        ("source", "camera:\n/../a.mkv", "Plug one in"),
         ("model", shallow_model, "one of auto"),
         ("record", tmp_path / "take.mp4", "A number is needed"),
         ("snapshot", tmp_path / "shot.png", "A number is needed"),
