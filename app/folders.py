@@ -25,7 +25,15 @@ def presets() -> Path:
 
 
 def engine_cache() -> Path:
-    return _user("cache", platformdirs.user_cache_path("allaprima", False)) / "engines"
+    return _cache("engines")
+
+
+def kernel_cache() -> Path:
+    return _cache("kernels")
+
+
+def thumbnail_cache() -> Path:
+    return _cache("thumbnails")
 
 
 def built_engines() -> Path:
@@ -60,6 +68,10 @@ def rescued() -> Path:
 
 def log_file() -> Path:
     return _user("logs", platformdirs.user_log_path("allaprima", False)) / "allaprima.log"
+
+
+def _cache(name: str) -> Path:
+    return _user("cache", platformdirs.user_cache_path("allaprima", False)) / name
 
 
 def _data(name: str) -> Path:

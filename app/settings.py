@@ -54,6 +54,7 @@ class Settings(BaseModel):
     depth_every: int = Controls.depth_every
     smooth_depth: bool = Controls.smooth_depth
     keep_up: bool = Controls.keep_up
+    resolution: str = Controls.resolution
 
     brush: str = Brush.brush
     brush_depth: Share = Brush.brush_depth

@@ -15,14 +15,21 @@ from engines.contract import EngineError, Graph
 OPSET = 24  # the first with TensorScatter
 
 
-def exported(graph: Graph, cache: Path) -> bytes:
-    """The graph's ONNX model. A file's name ends in its own hash, so damage is noticed."""
-    stem = f"{graph.name}-{_identity(graph)}"
+def find_export(graph: Graph, cache: Path) -> bytes | None:
+    """A file's name ends in its own hash, so damage is noticed."""
     with suppress(OSError):
-        for path in cache.glob(f"{stem}-*.onnx"):
+        for path in cache.glob(f"{graph.name}-{_identity(graph)}-*.onnx"):
             model = path.read_bytes()
             if path.stem.endswith(_hash(model)):
                 return model
+    return None
+
+
+def exported(graph: Graph, cache: Path) -> bytes:
+    """The graph's ONNX model."""
+    if model := find_export(graph, cache):
+        return model
+    stem = f"{graph.name}-{_identity(graph)}"
     model = export(graph)
     with suppress(OSError):  # without a cache we only start more slowly
         cache.mkdir(parents=True, exist_ok=True)

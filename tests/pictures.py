@@ -41,6 +41,11 @@ def paint(stylizer, pixels, **controls):
     return frame.pixels
 
 
+def stream(stylizer, pictures, **controls):
+    """For a stylizer that holds no frame back."""
+    return [stylizer.push(Frame(pixels), Controls(**controls))[0].pixels for pixels in pictures]
+
+
 def colour_matched(picture, like):
     """The nearest that any quadratic map of its colours can bring `picture` to `like`."""
     rgb = picture.reshape(-1, 3) / 255

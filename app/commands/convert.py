@@ -11,6 +11,7 @@ from typer import Argument, Option
 from app.commands import options
 from app.commands.activity import Activity
 from app.console import console
+from app.media.sizes import NAMED_AREAS, UHD_AREA
 from app.pipeline.loading import load
 from app.pipeline.surveyor import depth_spec
 
@@ -36,8 +37,9 @@ def convert(
     if job.brush.needs_depth:
         depth_spec(setup).check()
     own, wanted = job.own_size, job.wanted_size
-    if wanted != own and not setup.size:
-        console.print(f"Scaling {own} down to {wanted}. To keep its size, add --size {own}.")
+    if wanted != own and not setup.size and controls.resolution not in NAMED_AREAS:
+        keeping = "source" if own.area <= UHD_AREA else own
+        console.print(f"Scaling {own} down to {wanted}. To keep its size, add --size {keeping}.")
     if job.size != wanted:
         console.print(f"H.264 needs even sides, so {wanted} becomes {job.size}. A .mkv keeps them.")
 
@@ -55,6 +57,6 @@ def convert(
     sharing = stylizer.sharing and f", {stylizer.sharing}"
     console.print(
         f"Painted {frames} frame{'s' * (frames != 1)} at {job.size} "
-        f"with {stylizer.model} on {stylizer.backend}{sharing}."
+        f"with {stylizer.model} on {stylizer.running_on}{sharing}."
     )
     print(target)

@@ -12,6 +12,7 @@ from typer import Option
 
 from app import folders
 from app.commands import options
+from app.commands.activity import Activity
 from app.desktop import check_desktop
 from app.errors import UserError, explain
 from app.launcher.gpu import find_gpus, plan_for
@@ -138,9 +139,10 @@ def _on_air() -> Iterator[Finding]:
 
 def _models() -> Iterator[Finding]:
     try:
-        from app.models.pocket.weights import load_pocket
-        from app.pipeline.easel import WEIGHTS
+        from app.models.pocket.weights import WEIGHTS, load_pocket
+        from app.pipeline.pocket.warm_up import warm_up
 
+        warm_up(Activity())
         yield Finding("pocket", f"{len(load_pocket(WEIGHTS)[1])} looks")
     except (UserError, ImportError, OSError) as error:
         yield Finding("pocket", str(error), False, SET_UP)

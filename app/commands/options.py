@@ -9,7 +9,7 @@ from typing import Annotated, Any
 from typer import Option
 
 from app.errors import UserError
-from app.media.sizes import parse_size
+from app.media.sizes import RESOLUTIONS, parse_size
 from app.models.live2diff.style import Style, parse_lora
 from app.models.pocket.prompts import looks_in, unknown_prompt
 from app.parallel.layout import SPLITS
@@ -17,6 +17,7 @@ from app.pipeline.brush import PARTS, Brush
 from app.pipeline.controls import Controls, steered
 from app.pipeline.setup import BACKENDS, MODELS, QUALITIES, Setup
 from app.presets import find_preset
+from app.threads import limit
 
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 RandomWeights = Annotated[
@@ -37,7 +38,14 @@ class Asked:
     preset: Annotated[str | None, option("Start from a preset.", "NAME|FILE")] = None
     blend: Annotated[float | None, option("The share of the second prompt.", "0..1")] = None
     strength: Annotated[float | None, option("0 is the source picture.", "0..1")] = None
-    size: Annotated[str | None, option("Trim and scale the picture to this.", "WxH")] = None
+    size: Annotated[
+        str | None,
+        option("Trim and scale the picture to this.", "|".join(["WxH", *RESOLUTIONS[1:]])),
+    ] = None
+    threads: Annotated[
+        int | None,
+        Option(min=1, max=256, metavar="N", help="Leave the other cores free.", callback=limit),
+    ] = None
     model: Annotated[str | None, option("What paints.", "|".join([*MODELS, "FOLDER"]))] = None
     backend: Annotated[str | None, option("What runs it.", "|".join(BACKENDS))] = None
     devices: Annotated[str | None, option("Where Live2Diff runs.", "cuda:0,cuda:1|mps|cpu")] = None
@@ -76,7 +84,7 @@ class Asked:
         usual = usual or Controls()
         if self.preset is not None:
             usual = find_preset(self.preset).controls(usual)
-        return steered(usual, self._given(Controls))
+        return steered(usual, self._given(Controls) | given(resolution=self._resolution()))
 
     def setup(self, usual: Setup | None = None) -> Setup:
         usual, changes, style = usual or Setup(), self._given(Setup), self._given(Style)
@@ -86,7 +94,7 @@ class Asked:
                 raise UserError(lack)
             usual = preset.setup(usual)
         if self.size is not None:
-            changes["size"] = parse_size(self.size)
+            changes["size"] = None if self._resolution() else parse_size(self.size)
         if self.lora:
             style["loras"] = tuple(map(parse_lora, self.lora))
         setup = replace(usual, style=replace(usual.style, **style), **changes)
@@ -96,6 +104,11 @@ class Asked:
 
     def depth_brush(self, usual: Brush | None = None) -> Brush:
         return replace(usual or Brush(), **self._given(Brush))
+
+    def _resolution(self) -> str | None:
+        """`--size`, if that is a name and not two numbers."""
+        name = (self.size or "").strip().lower()
+        return name if name in RESOLUTIONS else None
 
     def _given(self, kind: Any) -> dict[str, Any]:
         return given(**{field.name: getattr(self, field.name, None) for field in fields(kind)})

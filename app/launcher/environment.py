@@ -53,12 +53,19 @@ class Environment:
                 done = set()
                 self._create()
             install(Pip(self.python, self._pins), requirements, plan)
+            self._compile_kernels()
             self._receipt.write_text("\n".join(marks | done if marks & done else marks))
         except OSError as error:
             raise UserError(
                 f"{self.folder} cannot be set up: {error.strerror or error}."
             ) from error
         say("Set-up is done.")
+
+    def _compile_kernels(self) -> None:
+        """If this fails, the app tries again when it starts, and names any fault."""
+        say("Compiling Pocket for this computer.")
+        command = [str(self.python), "-m", "app.pipeline.pocket.warm_up"]
+        subprocess.run(command, cwd=self._root, capture_output=True)
 
     def _works(self) -> bool:
         command = [str(self.python), "-m", "pip", "--version"]

@@ -22,6 +22,7 @@ from app.media.sizes import Size
 BACKEND = {"win32": cv2.CAP_DSHOW, "darwin": cv2.CAP_AVFOUNDATION}.get(sys.platform, cv2.CAP_V4L2)
 DEVICES = Path("/dev")
 PATIENCE = 3.0  # seconds of failed reads; some cameras fail a few while they wake
+FULL_HD = Size(1920, 1080)
 SIZES = Size(1280, 720), Size(960, 540), Size(640, 480)
 SMOOTH = 24  # frames a second
 BUFFERS = 4  # frames that V4L2 keeps for a reader who is late
@@ -34,6 +35,8 @@ class Camera:
     name: str
     alike: int = 1
     """How many cameras of this make there were. With fewer, the name may mean another one."""
+    full_hd: bool = False
+    """Whether to ask for 1080p, which takes twice as long to decode as 720p."""
 
     @property
     def address(self) -> str:
@@ -45,7 +48,7 @@ class Camera:
         try:
             if not device.isOpened():
                 raise UserError(self._refusal(index))
-            _ask_for_a_smooth_format(device)
+            _ask_for_a_smooth_format(device, (FULL_HD, *SIZES) if self.full_hd else SIZES)
             heard, has_sent = time.perf_counter(), False
             while not stop.is_set():
                 if (picture := _newest(device)) is not None:
@@ -81,10 +84,10 @@ class Camera:
         )
 
 
-def _ask_for_a_smooth_format(device: cv2.VideoCapture) -> None:
+def _ask_for_a_smooth_format(device: cv2.VideoCapture, sizes: tuple[Size, ...]) -> None:
     """Uncompressed 720p over USB 2 gives about 10 frames a second, so ask for MJPG, then less."""
     compressed = [(cv2.CAP_PROP_FOURCC, cv2.VideoWriter.fourcc(*"MJPG"))]
-    for width, height in (*SIZES, SIZES[0]):  # if none is smooth, the largest
+    for width, height in (*sizes, sizes[0]):  # if none is smooth, the largest
         shape = [(cv2.CAP_PROP_FRAME_WIDTH, width), (cv2.CAP_PROP_FRAME_HEIGHT, height)]
         shape.append((cv2.CAP_PROP_FPS, 30))
         # V4L2 lowers the rate to suit the format of the moment. DirectShow forgets the format

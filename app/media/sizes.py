@@ -11,6 +11,10 @@ from app.errors import UserError
 
 LONGEST_SIDE = 8192
 HD_AREA = 1280 * 720
+UHD_AREA = 4096 * 2160
+NAMED_AREAS = {"360p": 640 * 360, "720p": HD_AREA, "1080p": 1920 * 1080}
+RESOLUTIONS = ("auto", *NAMED_AREAS, "source")
+ABOVE_HD = ("1080p", "source")
 
 
 class Size(NamedTuple):
@@ -30,7 +34,10 @@ class Size(NamedTuple):
         return Size(*(max(round(side * scale / multiple), 1) * multiple for side in self))
 
     def at_most_hd(self) -> "Size":
-        return self if self.area <= HD_AREA else self.with_area(HD_AREA, 2)
+        return self.at_most(HD_AREA)
+
+    def at_most(self, area: int) -> "Size":
+        return self if self.area <= area else self.with_area(area, 2)
 
     def even(self) -> "Size":
         return Size(*(max(side - side % 2, 2) for side in self))
@@ -38,6 +45,14 @@ class Size(NamedTuple):
 
 def size_of(pixels: Pixels) -> Size:
     return Size(pixels.shape[1], pixels.shape[0])
+
+
+def painting_size(source: Size, resolution: str) -> Size:
+    """The source's shape at one of RESOLUTIONS: "auto" is up to 720p, and "source" up to 4K."""
+    if area := NAMED_AREAS.get(resolution):
+        longest = (LONGEST_SIDE - 2) / max(source)  # a thin strip must not outgrow the limit
+        return source.with_area(min(area, source.area * longest**2), 2)
+    return source.at_most(UHD_AREA if resolution == "source" else HD_AREA)
 
 
 def parse_size(text: str) -> Size:

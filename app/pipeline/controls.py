@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from app.errors import UserError
+from app.media.sizes import RESOLUTIONS
 
 LONGEST_PROMPT = 1000
 DEFAULT_PROMPT = "a swirling post-impressionist painting"
@@ -28,7 +29,9 @@ class Controls:
     fps_cap: int = 0
     """Live, paint no more frames a second than this. 0 is no cap."""
     keep_up: bool = False
-    """Live, paint at a smaller size while the frame rate is low."""
+    """Live, paint with fewer strokes, and then at a smaller size, while the frame rate is low."""
+    resolution: str = "auto"
+    """One of RESOLUTIONS: what the window and `convert` scale frames to, before they push them."""
     leaving: tuple[tuple["Controls", float], ...] = ()
     """In a crossfade, earlier controls and the share that each still has."""
 
@@ -45,10 +48,15 @@ class Controls:
     """Let the depth map's range follow the scene slowly, not frame by frame."""
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "resolution", self.resolution.strip().lower())
         for name, (least, most) in RANGES.items():
             if (value := getattr(self, name)) is not None and not least <= value <= most:
                 what = name.replace("_every", " interval").replace("_", " ")
                 raise UserError(f"The {what} must be from {least} to {most}, not {value}.")
+        if self.resolution not in RESOLUTIONS:
+            raise UserError(
+                f'There is no resolution "{self.resolution}". Choose from {", ".join(RESOLUTIONS)}.'
+            )
         if max(map(len, (self.prompt, self.second_prompt, self.template))) > LONGEST_PROMPT:
             raise UserError(f"The prompt is too long. The limit is {LONGEST_PROMPT} characters.")
 

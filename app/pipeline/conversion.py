@@ -15,7 +15,7 @@ from app.media.frame import Frame
 from app.media.opening import open_file
 from app.media.pictures import is_picture, save_picture
 from app.media.reader import Reader
-from app.media.sizes import Size, fill
+from app.media.sizes import Size, fill, painting_size
 from app.media.soundtrack import Soundtrack
 from app.media.writer import Writer, check_video_name, size_in
 from app.models.live2diff.style import Style
@@ -60,7 +60,7 @@ class Conversion:
                 )
         if self.target.exists() and self.target.samefile(self.source):
             raise UserError(f"{self.target} is the input. Choose another name for the output.")
-        self.wanted_size = self.setup.size or self.own_size.at_most_hd()
+        self.wanted_size = self.setup.size or painting_size(self.own_size, self.controls.resolution)
         self.size: Size = (
             self.wanted_size if is_picture(self.target) else size_in(self.target, self.wanted_size)
         )

@@ -14,9 +14,3 @@ def pick_devices(setup: Setup) -> list[torch.device]:
     if unknown := [name for name in names if name not in there]:
         raise UserError(f'There is no device "{unknown[0]}". Choose from {", ".join(there)}.')
     return list(map(torch.device, names))
-
-
-def several_cards() -> dict[str, str]:
-    """Each one's title by its name, if there is a choice."""
-    count = torch.cuda.device_count()
-    return {f"cuda:{i}": torch.cuda.get_device_name(i) for i in range(count if count > 1 else 0)}

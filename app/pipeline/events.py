@@ -29,8 +29,15 @@ class CardsFound:
 
 @dataclass(frozen=True)
 class Lightened:
-    share: float
-    """Of the usual painting area."""
+    how: str
+    """Such as "with fewer strokes". Empty once nothing is given up."""
+
+
+@dataclass(frozen=True)
+class Preparing:
+    """What the first frame is waiting for."""
+
+    activity: str
 
 
 @dataclass(frozen=True)
@@ -92,5 +99,7 @@ class WeightsMissing(Failed):
     spec: Spec
 
 
-Event = Loaded | CardsFound | Lightened | Painted | Thumbnail | Saved | SourceNews | Failed
+Event = (
+    Loaded | CardsFound | Lightened | Preparing | Painted | Thumbnail | Saved | SourceNews | Failed
+)
 Listener = Callable[[Event], None]

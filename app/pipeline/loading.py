@@ -2,12 +2,16 @@
 
 from importlib import import_module
 from os import PathLike, fspath
+from typing import TYPE_CHECKING
 
 from app.errors import UserError
 from app.media.sizes import parse_size
 from app.models.live2diff.style import Style
 from app.pipeline.setup import Setup
 from app.pipeline.stylizer import Stylizer
+
+if TYPE_CHECKING:
+    from app.pipeline.pocket.stylizer import PocketStylizer
 
 LARGEST_AREA = 1920 * 1088
 
@@ -59,16 +63,16 @@ def load(setup: Setup) -> Stylizer:
     return load_live2diff(spec, setup)
 
 
-def load_pocket(setup: Setup) -> Stylizer:
-    from app.pipeline.pocket import PocketStylizer
+def load_pocket(setup: Setup) -> "PocketStylizer":
+    from app.pipeline.pocket.stylizer import PocketStylizer
 
     fault = import_fault("onnxruntime") if setup.backend != "torch" else None
     backend = "torch" if setup.backend == "torch" or fault else "onnxruntime"
-    stylizer = PocketStylizer(backend, setup.size)
+    stylizer = PocketStylizer(backend, setup.size, live=setup.live)
     if setup.backend == "tensorrt":
         stylizer.note = "Pocket paints on the CPU. TensorRT is for Live2Diff."
     if fault:
-        stylizer.note = f"Painting on torch, which is slower: ONNX Runtime did not load ({fault})."
+        stylizer.note = f"Baked looks will be slower: ONNX Runtime did not load ({fault})."
     return stylizer
 
 

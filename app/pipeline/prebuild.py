@@ -10,11 +10,10 @@ import torch
 from app.errors import UserError
 from app.media.sizes import Size
 from app.models.pocket.graph import FloatInside, pocket_graph
-from app.models.pocket.weights import load_pocket
+from app.models.pocket.weights import WEIGHTS, load_pocket
 from app.parallel.layout import candidates
 from app.pipeline.devices import pick_devices
-from app.pipeline.easel import WEIGHTS, working_size
-from app.pipeline.pocket import AREA
+from app.pipeline.pocket.baked.sizes import working_size
 from app.pipeline.setup import QUALITIES, USUAL_STEPS, Setup
 from engines import Graph
 from engines.build import Build
@@ -38,7 +37,7 @@ def builds(setup: Setup, camera: Size) -> Iterator[Build]:
     device, *_ = devices = pick_devices(setup)
     target = _target(setup, device)
     if spec is None:
-        recipe = partial(_pocket, working_size(setup.size or camera, AREA))
+        recipe = partial(_pocket, working_size(setup.size or camera))
         key = Key.of(recipe()[0], hashlib.sha256(WEIGHTS.read_bytes()).hexdigest()[:16], target)
         yield Build(store(), [key], recipe, WEIGHTS.stat().st_size)
         return

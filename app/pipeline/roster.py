@@ -1,20 +1,18 @@
 """Decides which model paints. Pocket stands in while Live2Diff loads, and if it fails."""
 
+from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
 
-import numpy as np
-
 from app.errors import UserError, explain
-from app.media.frame import Frame
+from app.launcher.gpu import find_gpus, plan_for
 from app.models.live2diff.spec import NotDownloaded
 from app.models.live2diff.style import Style, StyleError
 from app.pipeline import events
-from app.pipeline.controls import Controls
 from app.pipeline.loading import load, load_pocket
 from app.pipeline.memory import give_back_memory
-from app.pipeline.setup import Setup, has_cuda
+from app.pipeline.setup import Setup
 from app.pipeline.stylizer import Stylizer
 
 OFFER = "Your GPU can run Live2Diff, which paints any prompt. Choose it under Model to get it."
@@ -26,7 +24,7 @@ class Roster:
     _told: tuple[str, ...]
 
     def __init__(self, setup: Setup, listener: events.Listener, *, plainly: bool) -> None:
-        """`plainly` runs Pocket on torch, until the next change of `Setup`."""
+        """`plainly` runs baked looks on torch, until the next change of `Setup`."""
         self._plainly = plainly
         self._load_pocket(replace(setup, backend="torch") if plainly else setup)
         self._listener = listener
@@ -34,11 +32,13 @@ class Roster:
         self._loading: Future[tuple[Stylizer, Style | None]] | None = None
         self._main: Stylizer | None = None
         self._style: Style | None = None  # the main model's; None if it had to load without
-        from app.pipeline.devices import several_cards
-
-        if cards := several_cards():
-            listener(events.CardsFound(cards))
         self._begin(setup)
+
+    def warm_up(self, report: Callable[[str], None]) -> None:
+        """Compiles Pocket's kernels, unless they are cached. `report` may raise, to stop that."""
+        from app.pipeline.pocket.warm_up import warm_up
+
+        warm_up(report)
 
     def stylizer_for(self, setup: Setup) -> Stylizer:
         """Never waits for a load. A new `Setup`, even an equal one, retries one that failed."""
@@ -47,15 +47,17 @@ class Roster:
         if setup is not self._setup and not self._loading:  # two at once may not fit in memory
             if self._plainly:
                 self._plainly = False
+                self.pocket.close()
                 self._load_pocket(setup)
             if self._main and setup.loads_like(self._setup):
                 if failure := self._restyle(self._main, setup):
                     self.dismiss(failure)
             else:
                 self._begin(setup)
-        if self._main and self._told != _state(self._main):
+        stylizer = self._main or self.pocket
+        if self._told != _state(stylizer):
             self._announce()
-        return self._main or self.pocket
+        return stylizer
 
     @property
     def stands_in(self) -> bool:
@@ -75,27 +77,28 @@ class Roster:
     def close(self) -> None:
         self._loader.shutdown()
         self._unload()
+        self.pocket.close()
 
     def _load_pocket(self, setup: Setup) -> None:
-        from app.pipeline.thumbnails import Thumbnails  # it imports torch, so not before now
+        from app.pipeline.pocket.thumbnails import Thumbnails  # it imports Numba
 
         self.pocket = load_pocket(setup)
-        self.thumbnails = Thumbnails(self.pocket.backend)
+        self.thumbnails = Thumbnails(self.pocket.network)
 
     def _begin(self, setup: Setup) -> None:
         self._setup, self._wants_main = setup, True
+        self._hint = ""
         self._unload()
         try:
             self._wants_main = bool(setup.spec())
             if self._wants_main:
-                # Pocket's first export patches torch for every thread, so it must be over by then.
-                self.pocket.push(Frame(np.zeros((360, 640, 3), np.uint8)), Controls())
-                self.pocket.reset()
                 self._loading = self._loader.submit(self._load, setup)
         except UserError as error:
             self.dismiss(events.PaintingFailed(str(error)))
         else:
-            self._announce(OFFER * (setup.model == "auto" and not self._loading and has_cuda()))
+            could_do_more = setup.model == "auto" and not self._loading and _has_usable_gpu()
+            self._hint = OFFER if could_do_more else ""
+            self._announce()
 
     def _unload(self) -> None:
         if self._main:
@@ -137,14 +140,14 @@ class Roster:
             return events.PaintingFailed(explain(error, "Changing the style"))
         return None
 
-    def _announce(self, hint: str = "") -> None:
+    def _announce(self) -> None:
         s, standing_in = self._main or self.pocket, self._loading is not None
-        note = "Pocket is painting while Live2Diff loads…" if standing_in else s.note or hint
+        note = "Pocket is painting while Live2Diff loads…" if standing_in else s.note or self._hint
         self._told = _state(s)
         self._listener(
             events.Loaded(
                 s.model,
-                s.backend,
+                s.running_on,
                 note,
                 s.default_strength,
                 standing_in,
@@ -155,5 +158,9 @@ class Roster:
         )
 
 
+def _has_usable_gpu() -> bool:
+    return plan_for(find_gpus()).torch_build != "cpu"
+
+
 def _state(stylizer: Stylizer) -> tuple[str, ...]:
-    return stylizer.backend, stylizer.note, stylizer.activity, stylizer.sharing
+    return stylizer.running_on, stylizer.note, stylizer.activity, stylizer.sharing

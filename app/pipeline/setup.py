@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from app.errors import UserError
+from app.launcher.gpu import find_gpus
 from app.media.sizes import Size
 from app.models.live2diff.spec import Spec, published, seeded_spec
 from app.models.live2diff.style import Style
@@ -111,3 +112,13 @@ def has_cuda() -> bool:
     import torch
 
     return torch.cuda.is_available()
+
+
+def several_cards() -> dict[str, str]:
+    """Each one's title by its name, if there is a choice. Only then does it import torch."""
+    if len(find_gpus()) < 2:
+        return {}
+    import torch
+
+    count = torch.cuda.device_count()
+    return {f"cuda:{i}": torch.cuda.get_device_name(i) for i in range(count if count > 1 else 0)}

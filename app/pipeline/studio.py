@@ -1,5 +1,6 @@
 """A live sitting: source -> worker -> screen, recorder and outlets. It knows of no window."""
 
+import threading
 import time
 from collections.abc import Callable
 from dataclasses import replace
@@ -10,12 +11,13 @@ from app import folders
 from app.errors import UserError
 from app.files import cannot_write, claim
 from app.media.broadcast import Broadcast
+from app.media.camera import Camera
 from app.media.frame import NO_SOUND, OWN_SOUND, Frame, Sound
 from app.media.microphone import Microphone
 from app.media.outlets import Outlet
 from app.media.pictures import save_picture
 from app.media.recorder import Recorder
-from app.media.sizes import Size
+from app.media.sizes import ABOVE_HD, Size
 from app.media.sources import Source
 from app.pipeline import events
 from app.pipeline.brush import Brush, depth_picture
@@ -23,7 +25,7 @@ from app.pipeline.capture import Capture
 from app.pipeline.controls import Controls
 from app.pipeline.conversion import Conversion
 from app.pipeline.export import Export
-from app.pipeline.setup import Setup
+from app.pipeline.setup import Setup, several_cards
 from app.pipeline.slot import Slot
 from app.pipeline.surveyor import Surveyor
 from app.pipeline.worker import Painting, Worker
@@ -48,6 +50,7 @@ class Studio:
         self._capture: Capture | None = None
         self._source_has_sound = False
         self._microphone: Microphone | None = None
+        self._card_finder: threading.Thread | None = None
         self._surveyor: Surveyor | None = None
         self._parting: list[Surveyor] = []
         self._broadcasts: dict[Outlet, Broadcast] = {}
@@ -55,10 +58,29 @@ class Studio:
         self.worker = Worker(setup, controls, self._deliver, listener)
 
     def watch(self, source: Source) -> None:
+        if isinstance(source, Camera):
+            source = replace(source, full_hd=self.worker.controls.resolution in ABOVE_HD)
         self._source_has_sound = False
         self._capture = Capture(
             source, self.worker.offer, self._hear, self._listener, self._capture
         )
+
+    def steer(self, controls: Controls) -> None:
+        """A camera is opened again if the resolution needs another of its formats."""
+        self.worker.controls = controls
+        source = self._capture and self._capture.source
+        if isinstance(source, Camera) and source.full_hd != (controls.resolution in ABOVE_HD):
+            self.watch(source)
+
+    def find_cards(self) -> None:
+        """That may import torch, so it waits until the user comes to choose among them."""
+
+        def find() -> None:
+            self._listener(events.CardsFound(several_cards()))
+
+        if self._card_finder is None:
+            self._card_finder = threading.Thread(target=find, name="cards")
+            self._card_finder.start()
 
     def use_brush(self, brush: Brush, *, reload: bool = False) -> None:
         self._brush = brush
@@ -126,6 +148,8 @@ class Studio:
         for take in list(self._unfinished):
             take.wait()
         self.worker.close()
+        if self._card_finder:
+            self._card_finder.join()
         self.use_brush(Brush())
         for surveyor in self._parting:
             surveyor.wait()

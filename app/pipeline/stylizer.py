@@ -42,6 +42,11 @@ class Stylizer(ABC):
         self.report: Callable[[str], None] = lambda activity: None
         """Set this to hear of the activity while a push waits for it."""
 
+    @property
+    def running_on(self) -> str:
+        """What painted the last frame, which is `backend` unless that needed no network."""
+        return self.backend
+
     @abstractmethod
     def push(self, frame: Frame, controls: Controls) -> list[Frame]: ...
 
@@ -60,6 +65,10 @@ class Stylizer(ABC):
     def lighten(self, share: float) -> bool:
         """Paint at this share of the usual area. False if that would need engines to be built."""
         return False
+
+    def describe_lightening(self, share: float) -> str:
+        """What `lighten` gives up, in words that follow "painting"."""
+        return f"at {share**0.5:.0%} size"
 
     def close(self) -> None:
         """Stop any work in the background."""

@@ -81,7 +81,7 @@ class Surveyor:
 
     def _run(self, setup: Setup, listener: events.Listener) -> None:
         try:
-            if self._inbox.take():  # until Pocket has painted, its export may be patching torch
+            if self._inbox.take():  # the first painting should not wait for this model to load
                 self._survey(Rangefinder(setup))
         except NotDownloaded as error:
             listener(events.WeightsMissing(str(error), error.spec))

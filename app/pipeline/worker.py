@@ -9,9 +9,9 @@ from dataclasses import dataclass, replace
 
 from app.errors import explain
 from app.media.frame import Frame
-from app.media.sizes import fill
+from app.media.sizes import fill, painting_size
 from app.pipeline.controls import Controls
-from app.pipeline.events import Lightened, Listener, PaintingFailed, Thumbnail
+from app.pipeline.events import Lightened, Listener, PaintingFailed, Preparing, Thumbnail
 from app.pipeline.fade import Dissolve, Fade
 from app.pipeline.governor import AREAS, Governor
 from app.pipeline.memory import give_back_memory
@@ -33,6 +33,10 @@ class Painting:
     """Pocket painted it, in place of the model that was asked for."""
 
 
+class _Closed(BaseException):
+    """Ends a compilation. Numba would take an ordinary exception for a fault in the kernel."""
+
+
 class Worker:
     """Replace `setup` or `controls` from any thread. They are read once a frame."""
 
@@ -47,7 +51,9 @@ class Worker:
         self._fade, self._dissolve = Fade(controls, -math.inf, 0), Dissolve()
         self._job: Job | None = None
         self._changing = threading.Lock()
-        self._governor, self._share = Governor(), 1.0
+        self._governor = Governor()
+        self._lightening = ""
+        self._activity = ""
         self.dropped = 0
         """Frames that a newer one displaced, since painting began."""
         self._deliver, self._listener = deliver, listener
@@ -96,6 +102,7 @@ class Worker:
         """Paints until it is closed. Returns a fault, so that nothing here still holds a model."""
         try:
             with closing(Roster(self.setup, self._listener, plainly=plainly)) as roster:
+                roster.warm_up(self._report)
                 while offered := self._inbox.take():
                     stream, frame = offered
                     if job := self._job:
@@ -106,9 +113,18 @@ class Worker:
                     if fault := self._paint(roster, stream, frame):
                         roster.dismiss(PaintingFailed(fault))
                     self._painting = True
+        except _Closed:
+            pass
         except Exception as error:  # noqa: BLE001 - nobody else would hear of it
             return explain(error, "Painting")
         return ""
+
+    def _report(self, activity: str) -> None:
+        if self._closed.is_set():
+            raise _Closed
+        if activity != self._activity:
+            self._activity = activity
+            self._listener(Preparing(activity))
 
     def _is_due(self, moment: float) -> bool:
         """A frame may be a little early, or a cap of 30 would halve a camera's uneven 30."""
@@ -132,7 +148,9 @@ class Worker:
             # One model's strength would bare much of the camera in another, so only pictures fade.
             self._fade = replace(self._fade, start=-math.inf)
         if stylizer.size is None:
-            frame = Frame(fill(frame.pixels, frame.size.at_most_hd()), frame.time)
+            frame = Frame(
+                fill(frame.pixels, painting_size(frame.size, controls.resolution)), frame.time
+            )
         try:
             start = time.perf_counter()
             for painted in stylizer.push(frame, self._fade.at(start, controls)):
@@ -155,6 +173,8 @@ class Worker:
         else:
             self._governor = Governor()
         share = AREAS[self._governor.level]
-        if (share := share if stylizer.lighten(share) else 1) != self._share:
-            self._share = share
-            self._listener(Lightened(share))
+        is_lightened = stylizer.lighten(share) and share < 1
+        how = stylizer.describe_lightening(share) if is_lightened else ""
+        if how != self._lightening:
+            self._lightening = how
+            self._listener(Lightened(how))

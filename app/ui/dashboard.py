@@ -87,8 +87,10 @@ class Dashboard(QObject):
                 overlay.download.offer(spec)
             case events.WeightsMissing(_, spec):
                 overlay.depth_download.offer(spec)
-            case events.Lightened(share):
-                window.status.show_share(share)
+            case events.Lightened(how):
+                window.status.show_lightening(how)
+            case events.Preparing(activity):
+                overlay.wait(activity)
             case events.SoundFailed(message):
                 overlay.sound.say(message, fault=True)
             case events.AirFailed(message):

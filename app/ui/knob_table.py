@@ -44,6 +44,7 @@ def knobs_of(window: "Window") -> dict[str, Knob]:
         "full_screen": output.display,
         "sound": output.sound,
         "keep_up": output.keep_up,
+        "resolution": output.resolution,
         "clip_skip": expert.styles.skip,
         "ignore_alpha": expert.styles.alpha,
         **expert.switches,

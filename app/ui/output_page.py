@@ -12,16 +12,19 @@ from app.errors import UserError
 from app.media import outlets
 from app.media.frame import NO_SOUND, OWN_SOUND
 from app.media.microphone import list_microphones
+from app.media.sizes import NAMED_AREAS
+from app.pipeline.controls import Controls
 from app.ui.output_window import name_of
 from app.ui.parts import Label, LiveChoice, button, column, labelled, switch
 
 SIZES = "640x360", "640x480", "1280x720", "1920x1080", "1080x1920"
+RESOLUTIONS = {"auto": "Automatic"} | {n: n for n in NAMED_AREAS} | {"source": "The source's"}
 
 
 class OutputPage(QWidget):
     changed = Signal()
 
-    def __init__(self, air: Air, *, keep_up: bool) -> None:
+    def __init__(self, air: Air, controls: Controls) -> None:
         super().__init__()
         self.camera = button(
             "Virtual camera", "Be a camera for OBS or a call", "Ctrl+K", checkable=True
@@ -37,16 +40,20 @@ class OutputPage(QWidget):
         first = {OWN_SOUND: "The file's, if any", NO_SOUND: "None"}
         self.sound = LiveChoice("Take's sound", _microphones, air.sound, first=first)
         self.delay = Label(role="quiet", wrap=True)
-        self.keep_up = switch("Paint smaller when it is slow", keep_up)
+        self.keep_up = switch("Paint smaller when it is slow", controls.keep_up)
+        self.keep_up.setToolTip("Pocket first gives up strokes, and only then pixels")
+        self.resolution = LiveChoice("Resolution", lambda: {}, controls.resolution, RESOLUTIONS)
+        self.resolution.setToolTip("What is painted and recorded. Automatic is at most 720p.")
         column(
             self,
+            labelled(self.resolution),
+            self.keep_up,
             self.own_window,
             labelled(self.display),
             labelled(self.size_choice),
             self.share,
             labelled(self.sound),
             self.delay,
-            self.keep_up,
         )
         if not sharing:
             self.share.hide()

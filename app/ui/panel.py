@@ -29,7 +29,7 @@ class Panel(QFrame):
         self.expert = button("Settings…", "Live2Diff's styles and settings", "Ctrl+,")
         self.steering = Steering(settings.controls())
         self.brush = BrushPage(settings.depth_brush())
-        self.output = OutputPage(settings.air(), keep_up=settings.keep_up)
+        self.output = OutputPage(settings.air(), settings.controls())
         self.remote = RemotePage(settings.air(), settings.midi_map)
         self.snapshot = button("Snapshot", "Save this frame", "Ctrl+S")
         self.record = button("", "Start or stop recording", "Ctrl+R", checkable=True)

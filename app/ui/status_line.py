@@ -28,14 +28,15 @@ class StatusLine(QStatusBar):
 
     def show_model(self, model: str, backend: str, activity: str, sharing: str) -> None:
         self.activity.setText(activity)
-        self.model.setText(f"{model} on {BACKEND_TITLES[backend]}{sharing and f', {sharing}'}")
+        title = "the CPU" if backend == "numba" else BACKEND_TITLES[backend]
+        self.model.setText(f"{model} on {title}{sharing and f', {sharing}'}")
 
     def count(self, frame: Frame) -> None:
         self._meter.shown(frame)
         self.picture.setText(str(frame.size))
 
-    def show_share(self, share: float) -> None:
-        self.lightened.setText(f"Painting at {share**0.5:.0%} size to keep up" * (share < 1))
+    def show_lightening(self, how: str) -> None:
+        self.lightened.setText(f"Painting {how} to keep up" if how else "")
 
     def refresh(self, dropped: int) -> float | None:
         """Returns the delay, in seconds."""

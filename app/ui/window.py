@@ -49,6 +49,7 @@ class Window(QMainWindow):
         self.expert = Expert(self, setup, settings.controls())
         self._lay_out(settings.geometry)
         self.overlay.wait("Loading the model…")
+        self.panel.output.resolution.setEnabled(setup.size is None)
 
         self.dashboard = Dashboard(self)
         self.studio = Studio(setup, settings.controls(), self.happened.emit)
@@ -146,12 +147,14 @@ class Window(QMainWindow):
         panel.snapshot.clicked.connect(lambda: self.snapshot())
         panel.models.chosen.connect(self._change_model)
         panel.expert.clicked.connect(self.expert.show)
+        panel.expert.clicked.connect(lambda: self.studio.find_cards())
         self.expert.setup_changed.connect(self.set_up)
         self.expert.controls_changed.connect(self._steer)
         self.overlay.download.finished.connect(self.set_up)
         self.overlay.depth_download.finished.connect(lambda: self._use_brush(reload=True))
         panel.brush.changed.connect(self._use_brush)
         panel.steering.changed.connect(self._steer)
+        panel.output.resolution.chosen.connect(self._steer)
         for box in (panel.mirror, panel.compare, panel.output.keep_up):
             box.toggled.connect(self._steer)
         for signal in (self.viewer.divider_moved, panel.output.changed, panel.remote.changed):
@@ -180,9 +183,12 @@ class Window(QMainWindow):
 
     def _steer(self) -> None:
         steered = replace(
-            self.panel.steering.controls(), keep_up=self.panel.output.keep_up.isChecked()
+            self.panel.steering.controls(),
+            keep_up=self.panel.output.keep_up.isChecked(),
+            resolution=self.panel.output.resolution.value,
         )
-        self.studio.worker.controls = controls = self.expert.controls(steered)
+        controls = self.expert.controls(steered)
+        self.studio.steer(controls)
         self.shelf.mark(controls)
         self.presets.mark(controls)
         self.viewer.set_view(

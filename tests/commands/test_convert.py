@@ -2,7 +2,7 @@ import cv2
 import numpy as np
 import pytest
 
-from app.pipeline.pocket import PocketStylizer
+from app.pipeline.pocket.stylizer import PocketStylizer
 from tests.clips import make_clip, played
 from tests.pictures import distance, paint, scene
 

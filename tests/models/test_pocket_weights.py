@@ -6,8 +6,7 @@ from app.errors import UserError
 from app.models.pocket.graph import FloatInside, pocket_graph
 from app.models.pocket.looks import LOOKS
 from app.models.pocket.network import Pocket
-from app.models.pocket.weights import load_pocket, save_pocket
-from app.pipeline.easel import WEIGHTS
+from app.models.pocket.weights import WEIGHTS, load_pocket, save_pocket
 from tests.pictures import scene
 
 

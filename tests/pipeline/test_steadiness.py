@@ -3,7 +3,7 @@ import json
 import cv2
 import numpy as np
 
-from app.pipeline.carrier import Carrier
+from app.pipeline.pocket.baked.carrier import Carrier
 from app.pipeline.steadiness import score
 from tests.clips import make_clip
 from tests.pictures import flat, noisy, scene

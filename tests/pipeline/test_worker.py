@@ -69,7 +69,7 @@ def test_a_large_source_is_painted_at_720p():
     with closing(Worker(POCKET, Controls(), painted.put, events.put)) as worker:
         worker.offer("camera", Frame(flat(90, 1920, 1080)))
         assert painted.get(timeout=PATIENCE).frame.size == (1280, 720)
-    assert events.get() == Loaded("Pocket", "onnxruntime", "", 1, standing_in=False)
+    assert events.get() == Loaded("Pocket", "numba", "", 1, standing_in=False)
 
 
 def test_a_failure_to_load_is_reported(monkeypatch):

@@ -7,13 +7,13 @@ from app.errors import UserError
 from app.models.pocket import baked
 from app.models.pocket.canvas import make_canvas
 from app.models.pocket.looks import LOOKS
-from app.pipeline.easel import Easel
 from app.pipeline.loading import load_stylizer
+from app.pipeline.pocket.levels import Levels
 from app.training.pocket import lessons, look
 from app.training.pocket.painters import PAINTERS, paint_all
 from tests.clips import make_clip
 from tests.filters import grain_of, poster, riso
-from tests.looks import write_look
+from tests.looks import as_learnt, write_look
 from tests.pictures import distance, paint, scene
 from tests.training.runs import held_out_losses, run
 
@@ -31,15 +31,18 @@ def painted_frames(folder, painter, count):
 
 def test_the_shipped_weights_paint_as_their_painters_do():
     assert list(PAINTERS) == [each.name for each in LOOKS]
-    easel, picture = Easel("torch"), scene(320, 176)
+    picture = scene(320, 176)
     taught = paint_all(picture, make_canvas((320, 176))) | {"the source": picture}
     for name in PAINTERS:
-        learnt = easel.paint(picture, {name: 1})
+        learnt = as_learnt(picture, name)
         assert min(taught, key=lambda painter: distance(learnt, taught[painter])) == name
 
 
 def test_a_baked_look_answers_to_its_words_on_each_backend_and_changes_no_other(pocket, tmp_path):
-    before = {name: paint(pocket, scene(), prompt=name) for name in ("oil", "neon")}
+    before = {
+        "oil": paint(pocket, scene(), prompt="oil"),
+        "neon": as_learnt(Levels()(scene()), "neon"),
+    }
     baked.install(write_look(tmp_path / "a.look", "Moonlight", "night owl", like="neon"))
     for stylizer in (pocket, load_stylizer("pocket", backend="torch")):
         assert distance(paint(stylizer, scene(), prompt="a Night Owl"), before["neon"]) < 0.05

@@ -3,14 +3,14 @@ import pytest
 
 from app.media.sizes import Size
 from app.media.sources import Demo
-from app.pipeline import devices
+from app.pipeline import studio
 from app.pipeline.setup import Setup
 from tests.ui.driver import paints_with, until
 
 
 def test_cards_are_offered_ticked_and_remembered(open_window, monkeypatch):
     cards = {f"cuda:{index}": "RTX 4070" for index in range(3)}
-    monkeypatch.setattr(devices, "several_cards", lambda: cards)
+    monkeypatch.setattr(studio, "several_cards", lambda: cards)
     window = open_window()
     window.panel.expert.click()
     picker = window.expert.devices

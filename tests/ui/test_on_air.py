@@ -10,7 +10,7 @@ from app.media.sizes import Size, letterbox
 from app.media.sources import Demo, Playback
 from app.pipeline import governor
 from app.pipeline.diffusion.stream import Stream
-from app.pipeline.pocket import PocketStylizer
+from app.pipeline.pocket.stylizer import PocketStylizer
 from app.pipeline.setup import Setup
 from app.settings import Settings
 from tests import fake_gear
@@ -141,13 +141,18 @@ def test_the_output_window_is_painted_while_the_app_is_minimised(window, pocket,
     assert not page.own_window.isChecked()
 
 
-def test_it_paints_smaller_while_it_is_slow_and_says_so(window, monkeypatch, pocket):
+@pytest.mark.parametrize(
+    ("areas", "words"), [((1.0, 0.64), "with fewer strokes"), ((1.0, 0.64, 0.4), "at 63% size")]
+)
+def test_while_it_is_slow_it_gives_up_strokes_and_then_pixels_and_says_so(
+    window, monkeypatch, pocket, areas, words
+):
     push = PocketStylizer.push
     monkeypatch.setattr(governor, "FALL", 0)
-    monkeypatch.setattr(governor, "AREAS", (1.0, 0.64))
+    monkeypatch.setattr(governor, "AREAS", areas)
     monkeypatch.setattr(PocketStylizer, "push", lambda *a: time.sleep(0.05) or push(*a))
     window.panel.output.keep_up.click()
-    until(lambda: window.status.lightened.text() == "Painting at 80% size to keep up")
+    until(lambda: window.status.lightened.text() == f"Painting {words} to keep up")
     until(lambda: distance(window.viewer.frame.pixels, paint(pocket, scene())) > 1)
     assert window.viewer.frame.size == (640, 360)
     window.panel.output.keep_up.click()

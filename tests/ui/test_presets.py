@@ -6,7 +6,7 @@ from app.media.sizes import Size
 from app.media.sources import Demo
 from app.models.live2diff.style import Lora
 from app.pipeline import fade
-from app.pipeline.pocket import PocketStylizer
+from app.pipeline.pocket.stylizer import PocketStylizer
 from app.pipeline.setup import Setup
 from app.presets import Preset, read_preset
 from app.settings import Settings

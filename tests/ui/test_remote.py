@@ -77,6 +77,7 @@ def test_every_control_has_an_address_that_moves_it_and_is_in_the_manual(open_wi
     wanted |= {"mirror": True, "compare": True, "divider": 0.25, "quality": "best", "memory": 6}
     wanted |= {"backend": "torch", "clip_skip": 2, "ignore_alpha": True, "model": "pocket"}
     wanted |= {"output_size": "640x480", "sound": "none", "output_window": True, "source": "demo"}
+    wanted |= {"resolution": "360p"}
     for name, value in wanted.items():
         send(name, value)
     assert window.settings().model_dump(include=set(wanted)) == wanted

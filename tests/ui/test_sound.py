@@ -33,7 +33,7 @@ class Clapper:
 @pytest.fixture
 def window(open_window, monkeypatch):
     """Pocket at strength 0 is quick, so that times are fine. Its frames are then held back."""
-    from app.pipeline.pocket import PocketStylizer
+    from app.pipeline.pocket.stylizer import PocketStylizer
 
     push, held = PocketStylizer.push, []
 

@@ -33,7 +33,7 @@ def test_the_status_line_says_what_paints_and_how_fast(window):
     status = window.status
     until(status.delay.text)
     line = "|".join(x.text() for x in (status.model, status.rate, status.delay, status.dropped))
-    assert re.fullmatch(r"Pocket on ONNX Runtime\|[\d.]+ fps\|\d+ ms delay\|\d+ dropped", line)
+    assert re.fullmatch(r"Pocket on the CPU\|[\d.]+ fps\|\d+ ms delay\|\d+ dropped", line)
 
 
 def test_the_mirror_flips_only_the_preview(window):

@@ -13,7 +13,8 @@ from app.pipeline.diffusion import loading
 from app.pipeline.diffusion.stream import Stream
 from app.pipeline.setup import Setup
 from engines.onnx_engine import OnnxEngine
-from tests.ui.driver import paints_with, until
+from tests.looks import write_look
+from tests.ui.driver import drop, paints_with, until
 
 
 @pytest.fixture
@@ -71,7 +72,8 @@ def test_live2diff_is_freed_and_can_be_loaded_again(
     assert not window.overlay.fault.isVisible()
 
 
-def test_pocket_falls_back_to_torch_and_can_be_loaded_again(window, monkeypatch):
+def test_a_baked_look_falls_back_to_torch_and_can_be_loaded_again(window, monkeypatch, tmp_path):
+    drop(window, write_look(tmp_path / "a.look", "Moonlight"))
     assert paints_with(window, "Pocket on ONNX Runtime")
     with monkeypatch.context() as patch:
         patch.setattr(OnnxEngine, "_run", failing(lambda: RuntimeError("a bad kernel")))

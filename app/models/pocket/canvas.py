@@ -13,6 +13,9 @@ import numpy as np
 from app.arrays import Array
 from app.models.pocket.strokes import Strokes, lay_strokes
 
+MULTIPLE = 8
+"""For the network, the width and height of a picture are multiples of this."""
+
 LAYOUTS = ("dab", "swirl")
 SHEETS = (
     *("dab_light", "dab_hue", "swirl_light", "swirl_hue"),

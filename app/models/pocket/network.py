@@ -13,9 +13,6 @@ from torch import Tensor, nn
 
 from app.models.pocket.canvas import LAYOUTS, SHEETS
 
-MULTIPLE = 8
-"""The width and height of a picture are multiples of this."""
-
 FEATURES = 32
 # What the head says about a block: paint (RGB x 4), ink (x 4), the ink's colour, how far a
 # brush stroke may carry its colour, and a gate for each sheet.

@@ -7,12 +7,14 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
 from torch import Tensor
 
+from app import folders
 from app.errors import UserError
 from app.files import replacing
 from app.models.pocket import baked
 from app.models.pocket.network import Pocket
 from app.models.tensors import read_tensors
 
+WEIGHTS = folders.ASSETS / "pocket.safetensors"
 FORMAT = "allaprima-pocket"
 VERSION = 1
 

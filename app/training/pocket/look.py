@@ -17,11 +17,10 @@ from app.models.pocket.baked import install
 from app.models.pocket.canvas import make_canvas
 from app.models.pocket.graph import pocket_graph
 from app.models.pocket.network import Pocket
-from app.models.pocket.weights import load_look, load_pocket, only_look, save_look
+from app.models.pocket.weights import WEIGHTS, load_look, load_pocket, only_look, save_look
 from app.models.pocket.wording import file_stem
-from app.pipeline.easel import WEIGHTS, working_size
-from app.pipeline.levels import Levels
-from app.pipeline.pocket import AREA
+from app.pipeline.pocket.baked.sizes import working_size
+from app.pipeline.pocket.levels import Levels
 from app.training.config import BakedLook
 from app.training.footage import fingerprint, media_in
 from app.training.pocket.base import PocketRecipe, clipped_like
@@ -139,7 +138,7 @@ class LookRecipe(PocketRecipe):
 def _as_pocket_sees(pairs: Iterable[Pair]) -> list[Pair]:
     found = []
     for source, painting in pairs:
-        size = working_size(size_of(source), AREA)
+        size = working_size(size_of(source))
         size = size._replace(width=max(size.width, SIDE), height=max(size.height, SIDE))
         found.append(Pair(Levels()(resize(source, size)), resize(painting, size).copy()))
     return found

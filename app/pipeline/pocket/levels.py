@@ -13,23 +13,33 @@ class Levels:
     def __init__(self) -> None:
         self._points: Array | None = None
 
+    @property
+    def points(self) -> tuple[float, float]:
+        """The levels that are to be black and white."""
+        assert self._points is not None
+        black, white = self._points.tolist()
+        return black, white
+
     def reset(self) -> None:
         self._points = None
 
     def __call__(self, pixels: Pixels) -> Pixels:
-        wanted = _black_and_white(pixels)
+        self.update(cv2.cvtColor(pixels[::4, ::4], cv2.COLOR_RGB2GRAY))
+        black, white = self.points
+        table = np.rint((np.arange(256) - black) * 255 / (white - black)).clip(0, 255)
+        return cv2.LUT(pixels, table.astype(np.uint8))
+
+    def update(self, tones: Array) -> None:
+        """`tones` is a sample of a frame's luma, in uint8."""
+        wanted = _black_and_white(tones)
         if self._points is None:
             self._points = wanted
         gap = wanted - self._points
         gap -= gap.clip(-SLACK, SLACK)
         self._points = self._points + gap * (np.abs(gap) / 120).clip(0.06, 0.5)
-        black, white = self._points
-        table = np.rint((np.arange(256) - black) * 255 / (white - black)).clip(0, 255)
-        return cv2.LUT(pixels, table.astype(np.uint8))
 
 
-def _black_and_white(pixels: Pixels) -> Array:
-    tones = cv2.cvtColor(pixels[::4, ::4], cv2.COLOR_RGB2GRAY)
+def _black_and_white(tones: Array) -> Array:
     darker = np.bincount(tones.ravel(), minlength=256).cumsum()
     low, high = np.searchsorted(darker, [0.005 * tones.size, 0.995 * tones.size])
     black = min(0.8 * low, HIGHEST_BLACK)

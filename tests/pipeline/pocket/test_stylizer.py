@@ -1,24 +1,23 @@
-"""Pocket as users meet it, with the shipped weights."""
+"""Pocket as users meet it."""
 
+from contextlib import closing
 from itertools import combinations, islice
 
 import cv2
 import numpy as np
 import pytest
 
-from allaprima import Controls, Frame, UserError, load_stylizer
+from allaprima import Controls, Frame, UserError
 from app.media.reader import Reader
 from app.media.sizes import Size, fill, resize
 from app.models.pocket.looks import LOOKS
-from tests.pictures import colour_matched, distance, flat, flicker, noisy, paint, scene
+from app.pipeline.pocket.renderer import Renderer
+from app.pipeline.pocket.thread_pool import ThreadPool
+from tests.pictures import colour_matched, distance, flat, flicker, noisy, paint, scene, stream
 from tests.shared import shared
 from tests.slow import slow_cases
 
 NAMES = [look.name for look in LOOKS]
-
-
-def stream(stylizer, pictures, **controls):
-    return [stylizer.push(Frame(pixels), Controls(**controls))[0].pixels for pixels in pictures]
 
 
 def footage(name):
@@ -32,14 +31,6 @@ def test_a_frame_comes_back_with_its_time_and_source(pocket):
     [frame] = pocket.push(Frame(scene(), 12.5), Controls())
     assert (frame.time, distance(frame.source, scene())) == (12.5, 0)
     assert pocket.flush() == []
-
-
-def test_onnx_runtime_paints_what_torch_does(pocket):
-    reference = load_stylizer("pocket", backend="torch")
-    assert (pocket.backend, reference.backend) == ("onnxruntime", "torch")
-    for prompt in ("swirl", "comic neon"):
-        ours, theirs = (paint(model, scene(), prompt=prompt) for model in (pocket, reference))
-        assert cv2.absdiff(ours, theirs).max() <= 1
 
 
 def test_strength_runs_from_the_source_to_the_look(pocket):
@@ -66,11 +57,6 @@ def test_a_prompt_that_names_nothing_keeps_the_look(pocket):
     assert np.array_equal(*(paint(pocket, scene(), prompt=text) for text in ("neon", "a cat")))
 
 
-@pytest.mark.parametrize("size", [(1, 1), (17, 301), (641, 481), (4000, 8)])
-def test_any_size_is_painted_at_that_size(pocket, size):
-    assert paint(pocket, scene(*size)).shape == (size[1], size[0], 3)
-
-
 def test_a_look_has_the_same_character_at_360p_and_1080p(pocket):
     for name in NAMES:
         small = paint(pocket, scene(), prompt=name)
@@ -94,7 +80,7 @@ def test_no_look_is_a_tint_of_another_or_of_the_source(pocket, clip):
         assert distance(colour_matched(first, second), second) > 4, (a, b)
 
 
-@pytest.mark.parametrize("name", [*NAMES[1::3], *slow_cases(*NAMES[0::3], *NAMES[2::3])])
+@pytest.mark.parametrize("name", NAMES)
 def test_a_noisy_still_scene_does_not_flicker(pocket, name):
     rng, still = np.random.default_rng(0), scene()
     filmed = [noisy(still, rng) for _ in range(20)]
@@ -106,18 +92,19 @@ def test_a_cut_leaves_no_ghost(pocket):
     assert np.array_equal(stream(pocket, [scene()] * 4 + [after])[-1], paint(pocket, after))
 
 
-def test_motion_leaves_no_ghost(pocket):
-    moving = [scene(time=step / 10) for step in range(15)]
-    last = stream(pocket, moving, prompt="oil")[-1]
-    alone, before = (paint(pocket, picture, prompt="oil") for picture in (moving[-1], moving[-2]))
-    assert distance(last, alone) < 0.6 * distance(before, alone)
-    visible, moved = (np.count_nonzero(cv2.absdiff(x, alone) > 10) for x in (last, before))
-    assert visible < 0.03 * moved
-
-
 def test_a_dim_picture_is_painted_much_like_a_bright_one(pocket):
     bright, dim = (paint(pocket, pixels, prompt="cel") for pixels in (scene(), scene() // 2))
     assert dim.mean() > 0.75 * bright.mean()
+
+
+def test_the_same_stream_gives_the_same_pictures_on_any_number_of_threads():
+    moving = [scene(time=step / 10) for step in range(5)]
+    found = []
+    for count in (1, 3):
+        with closing(ThreadPool(count)) as pool:
+            renderer = Renderer(Size(640, 360), pool)
+            found.append([renderer.paint(x, {"oil": 1, "pencil": 1}, 0.8) for x in moving])
+    assert np.array_equal(*found)
 
 
 @pytest.mark.parametrize("pixels", [flat(0).astype(float), flat(0)[..., 0], flat(0, 9000, 2)])

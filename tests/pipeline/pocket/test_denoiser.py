@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from app.pipeline.stabiliser import Stabiliser
+from app.pipeline.pocket.stages.denoiser import PictureDenoiser
 from tests.pictures import distance, flat, flicker, noisy, scene
 
 
@@ -11,7 +11,7 @@ def rng():
 
 
 def steadied(pictures):
-    return list(map(Stabiliser(), pictures))
+    return list(map(PictureDenoiser(), pictures))
 
 
 def test_noise_on_a_still_scene_is_averaged_away(rng):
@@ -22,12 +22,12 @@ def test_noise_on_a_still_scene_is_averaged_away(rng):
 
 
 def test_a_cut_leaves_nothing_of_the_shot_before(rng):
-    stabiliser, after = Stabiliser(), noisy(255 - scene(320, 180), rng)
+    denoiser, after = PictureDenoiser(), noisy(255 - scene(320, 180), rng)
     for _ in range(5):
-        stabiliser(noisy(scene(320, 180), rng))
-    assert not stabiliser.cut
-    assert np.array_equal(stabiliser(after), after)
-    assert stabiliser.cut
+        denoiser(noisy(scene(320, 180), rng))
+    assert not denoiser.cut
+    assert np.array_equal(denoiser(after), after)
+    assert denoiser.cut
 
 
 @pytest.mark.parametrize("contrast", [20, 120])

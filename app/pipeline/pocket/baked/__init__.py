@@ -1,0 +1,1 @@
+"""Baked looks, which a network paints. Only network.py imports torch."""

@@ -1,0 +1,52 @@
+"""Runs Pocket's network with the weights of a baked look."""
+
+import torch
+
+from app import folders
+from app.arrays import Pixels
+from app.media.sizes import Size, size_of
+from app.models.pocket.baked import MOST_LOOKS
+from app.models.pocket.graph import pocket_graph
+from app.models.pocket.looks import Look
+from app.models.pocket.weights import WEIGHTS, load_look, load_pocket
+from engines import Engine, open_engine
+from engines.export import find_export
+
+LARGE_ENGINES = 4
+THUMBNAIL_AREA = 256 * 160  # engines up to this size are small enough to keep for every look
+
+
+class Network:
+    """A baked look takes the shipped network's shape, so that one export serves them all."""
+
+    def __init__(self, backend: str) -> None:
+        self._backend = backend
+        self._shipped, heads = load_pocket(WEIGHTS)
+        self._first_head = torch.eye(len(heads))[:1]
+        self._large: dict[tuple[Look, Size], Engine] = {}
+        self._small: dict[tuple[Look, Size], Engine] = {}
+
+    def needs_export(self) -> bool:
+        graph = pocket_graph(self._shipped, Size(64, 64))
+        return self._backend == "onnxruntime" and not find_export(graph, folders.engine_cache())
+
+    def paint(self, pixels: Pixels, look: Look) -> Pixels:
+        """`pixels` must be of a working size."""
+        engine = self._engine(look, size_of(pixels))
+        outputs = engine(pixels=torch.from_numpy(pixels)[None], mix=self._first_head)
+        return outputs["painting"][0].numpy().copy()
+
+    def _engine(self, look: Look, size: Size) -> Engine:
+        is_small = size.area <= THUMBNAIL_AREA
+        kept = self._small if is_small else self._large
+        engine = kept.pop((look, size), None) or self._open(look, size)
+        kept[look, size] = engine  # last, as the most recently used
+        if len(kept) > (MOST_LOOKS if is_small else LARGE_ENGINES):
+            del kept[next(iter(kept))]
+        return engine
+
+    def _open(self, look: Look, size: Size) -> Engine:
+        assert look.file
+        weights = load_look(look.file, self._first_head.shape[1])
+        graph = pocket_graph(self._shipped, size)
+        return open_engine(graph, self._backend, folders.engine_cache(), refit=weights)

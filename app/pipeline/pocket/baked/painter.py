@@ -1,0 +1,54 @@
+"""Paints a stream with baked looks: steady the picture, paint it small, and steady the paint."""
+
+import cv2
+import numpy as np
+
+from app.arrays import Pixels
+from app.media.sizes import enlarge_crisply, resize, size_of
+from app.models.pocket.baked import all_looks
+from app.pipeline.pocket.baked.carrier import Carrier
+from app.pipeline.pocket.baked.loader import NetworkLoader
+from app.pipeline.pocket.baked.sizes import AREA, working_size
+from app.pipeline.pocket.levels import Levels
+from app.pipeline.pocket.mix import Mix, opacities
+from app.pipeline.pocket.stages.denoiser import PictureDenoiser
+
+
+class BakedPainter:
+    def __init__(self, network: NetworkLoader) -> None:
+        self._network = network
+        self._denoiser = PictureDenoiser()
+        self._source_denoiser = PictureDenoiser()
+        self._levels = Levels()
+        self._carrier = Carrier()
+        self._last_mix: Mix = {}
+
+    def reset(self) -> None:
+        self._denoiser.reset()
+        self._source_denoiser.reset()
+
+    def paint(self, source: Pixels, mix: Mix, strength: float, load: float) -> Pixels:
+        """`load` is the share of the usual area to paint at."""
+        size = size_of(source)
+        steady = self._denoiser(resize(source, working_size(size, load * AREA)))
+        if self._denoiser.cut:
+            self._levels.reset()
+        if self._denoiser.cut or mix != self._last_mix:
+            self._carrier.reset()
+        self._last_mix = mix
+        painting = self._mixed(self._levels(steady), mix)
+        painting = enlarge_crisply(self._carrier(steady, painting), size)
+        if strength == 1:
+            self._source_denoiser.reset()
+            return painting
+        under = steady if size_of(steady) == size else self._source_denoiser(source)
+        return cv2.addWeighted(painting, strength, under, 1 - strength, 0)
+
+    def _mixed(self, pixels: Pixels, mix: Mix) -> Pixels:
+        looks = {look.name: look for look in all_looks()}
+        painting = np.zeros_like(pixels)
+        for name, opacity in zip(mix, opacities(mix), strict=True):
+            if name in looks:  # it may have been removed this instant
+                layer = self._network.get().paint(pixels, looks[name])
+                painting = cv2.addWeighted(layer, opacity, painting, 1 - opacity, 0)
+        return painting

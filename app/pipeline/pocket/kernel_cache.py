@@ -1,0 +1,31 @@
+"""Where the renderer's machine code is kept between runs."""
+
+import hashlib
+import os
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from tempfile import TemporaryFile
+
+from app import folders
+
+STAGES = Path(__file__).with_name("stages")
+
+
+@cache
+def cache_folder() -> Path | None:
+    """Beside the source, or in the user's cache if that is read-only. None if both are.
+
+    Numba notices a change only in a kernel's own file, and not in what it inlines, nor in whether
+    it checks bounds. So the folder is named after all of those.
+    """
+    digest = hashlib.sha256(os.environ.get("NUMBA_BOUNDSCHECK", "").encode())
+    for path in sorted(STAGES.glob("*.py")):
+        digest.update(path.read_bytes())
+    for parent in (STAGES / "__pycache__", folders.kernel_cache()):
+        folder = parent / digest.hexdigest()[:16]
+        with suppress(OSError):
+            folder.mkdir(parents=True, exist_ok=True)
+            TemporaryFile(dir=folder).close()
+            return folder
+    return None

@@ -1,0 +1,85 @@
+"""Lines: dark ink, and lit tubes."""
+
+from dataclasses import dataclass
+
+from app.pipeline.pocket.stages.curves import GREYS, Gradient, Triple, rgb
+from app.pipeline.pocket.stages.jit import inline
+from app.pipeline.pocket.stages.maths import clamp, colour_of, gradient_at, mix, ramp, to_rgb
+from app.pipeline.pocket.stages.simd import Colour, Vector, any_above, channels, splat
+from app.pipeline.pocket.stages.surface import Surface
+
+NEVER = (8.0, 9.0)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Ink:
+    """Each pair is the strength at which a kind of line appears, and that at which it is solid."""
+
+    opacity: float = 0.0
+    colour: Triple = rgb("000000")
+    on_skin: Triple = rgb("1c0d0d")
+    tinted: float = 0.0
+    """How much of the paint under it shows."""
+    fine: tuple[float, float] = NEVER
+    bold: tuple[float, float] = NEVER
+    contour: tuple[float, float] = NEVER
+    blacks: float = -1.0
+    """Anything darker than this is filled in."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Glow:
+    tubes: float = 0.0
+    halo: float = 0.0
+    gas: Gradient = GREYS
+    """From cool things to warm ones."""
+
+
+@inline
+def _line(strength: Vector, limits: tuple[float, float], change: Vector) -> Vector:
+    """`change` is about how much `strength` changes in a pixel. No border is sharper than that."""
+    middle = 0.5 * (limits[0] + limits[1])
+    return clamp((strength - middle) / max(change, limits[1] - limits[0]) + 0.5)
+
+
+@inline
+def inked(
+    ink: Ink, surface: Surface, paint: Colour, fine: Vector, contour: Vector, clutter: Vector
+) -> Colour:
+    order = 1.0 - 0.55 * clutter
+    thin = (fine + 0.55 * surface.bold) * order
+    outside = (1.0 - surface.face) * order
+    accent = splat(0.0)
+    if surface.has_skin:
+        # On a face, a heavy pen would blot out the eyes, and any pen would draw wrinkles. So only
+        # thin lines are drawn there, and only those that are much darker than the skin.
+        feature = ramp(surface.sharp / surface.skin_tone, 0.95, 0.58)
+        thin = mix(thin, (0.55 * fine + 0.95 * surface.bold) * order * feature, surface.face)
+        darker = (0.5 * fine + 1.2 * surface.bold) / (surface.ratio * (surface.skin_tone + 0.12))
+        accent = ramp(darker, 0.04, 0.22) * feature * surface.face  # pupils, brows and nostrils
+    change = 1.1 * surface.slope
+    cover = max(_line(thin, ink.fine, change * order), 0.8 * accent)
+    thick = (surface.bold + 0.4 * fine) * outside
+    cover = max(cover, _line(thick, ink.bold, change * outside))
+    dark_side = _line(surface.bold + surface.fine, (-0.07, -0.03), 1.3 * change)
+    cover = max(cover, dark_side * _line(contour * outside, ink.contour, 0.6 * change * outside))
+    _, warmth, _ = channels(surface.flat)
+    lightness = surface.soft + 0.3 * abs(warmth) + 0.07 * surface.skin
+    cover = max(cover, _line(ink.blacks - lightness, (-0.025, 0.025), change))
+    if not any_above(cover, 0.0):
+        return paint
+    pigment = mix(colour_of(ink.colour), colour_of(ink.on_skin), surface.skin)
+    return mix(paint, pigment + paint * ink.tinted, cover * ink.opacity)
+
+
+@inline
+def glowing(
+    glow: Glow, surface: Surface, paint: Colour, contour: Vector, halo: Vector, warmth: Vector
+) -> Colour:
+    gas = to_rgb(gradient_at(glow.gas, ramp(warmth, -0.1, 0.4)))
+    calm = 1.0 - 0.5 * surface.face
+    tube = ramp(contour * calm, 0.004, 0.016)
+    core = 0.6 * ramp(contour * calm, 0.014, 0.04)
+    light = gas * (glow.tubes * tube + glow.halo * halo * calm * calm)
+    dimmed = 1.0 + light * (1.0 + light * 0.7)  # near enough to an exponential
+    return 1.0 - (1.0 - clamp(paint)) * (1.0 - core) / dimmed

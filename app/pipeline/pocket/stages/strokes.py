@@ -1,0 +1,305 @@
+"""Strokes as particles: they ride the motion, turn to the edges, and keep an even spacing.
+
+After Litwinowicz (1997). A stroke takes its colour afresh from each frame, so it leaves no ghost.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from app.arrays import Array
+from app.pipeline.pocket.stages import fields
+from app.pipeline.pocket.stages.direction import WIND_SIDE, WIND_STEP, Wind, wind_tile
+from app.pipeline.pocket.stages.grid import Grid
+from app.pipeline.pocket.stages.jit import as_record, inline, kernel
+from app.pipeline.pocket.stages.maths import clamp, mix, sample
+from app.pipeline.pocket.stages.motion import Motion
+
+# In spacings. Strokes start on a jittered hexagonal lattice, which breaks neither limit, so a
+# scene that moves as one keeps every stroke.
+JITTER = 0.24
+CROWDED = 0.5
+BARE = 0.85
+
+ROOM = 1.5  # times as many strokes as at the start. This bounds the work.
+FADE = 0.25  # of a stroke's opacity, each frame
+SLACK = 0.3  # a stroke turns only when the sine of twice its error is more than this
+TURN = 0.2
+
+STATE = ("x", "y", "cos", "sin", "bend", "life", "fade", "opacity", "paint", "band")
+TRAITS = ("length", "breadth", "tilt", "tone", "hue", "phase")  # random, and kept for life
+STROKE = np.dtype([(name, np.float32) for name in STATE + TRAITS])
+
+
+@dataclass(frozen=True, kw_only=True)
+class Layout:
+    """Where a layer's strokes lie."""
+
+    length: float
+    breadth: float
+    coats: float = 2.5
+    """How many strokes cover a point."""
+    wind: Wind = Wind()
+    follow: float = 0.0
+    """How strongly an edge draws strokes out of the wind."""
+    scatter: float = 0.0
+    """How far each stroke is turned at random, in radians."""
+    only_detail: float = 0.0
+    """At 1, strokes show only on detail and skin."""
+
+
+class Strokes:
+    """One layer. Positions are in points, and the oldest stroke lies on top."""
+
+    def __init__(self, layout: Layout, grid: Grid, seed: int) -> None:
+        self._layout = as_record(layout)
+        self._wind = wind_tile(layout.wind)
+        self._extent = grid.points
+        self._spacing = math.sqrt(layout.length * layout.breadth / layout.coats)
+        self._margin = 0.3 * layout.length + self._spacing
+        random = np.random.default_rng(seed)
+        self._sites = self._lattice(random)
+        self._seeds = _seeds(len(self._sites), random)
+        self._strokes = np.zeros(int(ROOM * len(self._sites)), STROKE)
+        bins = [int((side + 2 * self._margin) / self._spacing) + 4 for side in self._extent]
+        self._first_in_bin = np.zeros(bins[::-1], np.int32)
+        self._next_in_bin = np.zeros(len(self._strokes), np.int32)
+        self._count = 0
+        self._born = 0
+        self._pan = (0.0, 0.0)
+
+    @property
+    def alive(self) -> Array:
+        return self._strokes[: self._count]
+
+    def update(self, motion: Motion, directions: Array, planes: Array) -> None:
+        """`directions` are those of the edges, and `planes` the fields."""
+        cell = self._extent[0] / planes.shape[2], self._extent[1] / planes.shape[1]
+        is_first = self._count == 0
+        if not is_first:
+            self._pan = (
+                self._pan[0] + motion.pan[0] * cell[0],
+                self._pan[1] + motion.pan[1] * cell[1],
+            )
+            self._count = _move(self.alive, motion.flow, cell, self._margin)
+        bins = self._first_in_bin, self._next_in_bin, self._spacing, self._margin
+        _retire_crowded(self.alive, *bins)
+        old = self._count
+        self._count = _fill_gaps(self._strokes, old, self._sites, self._seeds, self._born, *bins)
+        self._born += self._count - old
+        if is_first:
+            self.alive["life"] = 1
+        _steer(self.alive, old, self._layout, self._wind, self._pan, directions, cell)
+        _load(self.alive, self._layout, planes, cell)
+
+    def _lattice(self, random: np.random.Generator) -> Array:
+        """[sites, 2], in random order."""
+        reach = self._margin - JITTER * self._spacing
+        steps = self._spacing, self._spacing * math.sqrt(0.75)
+        x = np.arange(-reach, self._extent[0] + reach - self._spacing / 2, steps[0])
+        y = np.arange(-reach, self._extent[1] + reach, steps[1])
+        sites = x + 1j * y[:, None] + np.arange(len(y))[:, None] % 2 * self._spacing / 2
+        turns = np.exp(2j * np.pi * random.random(sites.shape))
+        sites += JITTER * self._spacing * np.sqrt(random.random(sites.shape)) * turns
+        sites = random.permutation(sites.ravel())
+        return np.stack([sites.real, sites.imag], 1).astype(np.float32)
+
+
+def _seeds(count: int, random: np.random.Generator) -> Array:
+    """Strokes that are yet to be placed."""
+    seeds = np.zeros(count, STROKE)
+    seeds["fade"] = FADE
+    seeds["length"] = random.uniform(0.65, 1.35, count)
+    seeds["breadth"] = random.uniform(0.7, 1.3, count)
+    seeds["phase"] = random.random(count)
+    for name in ("tilt", "tone", "hue"):
+        seeds[name] = random.standard_normal(count).clip(-2, 2)
+    return seeds
+
+
+@inline
+def _flow_at(flow: Array, x: float, y: float) -> tuple[float, float]:
+    row = min(max(int(y), 0), flow.shape[0] - 1)
+    column = min(max(int(x), 0), flow.shape[1] - 1)
+    return flow[row, column, 0], flow[row, column, 1]
+
+
+@kernel
+def _move(strokes: Array, flow: Array, cell: tuple[float, float], margin: float) -> int:
+    """Moves and fades the strokes, and closes up those that are left. Returns their number."""
+    right = flow.shape[1] * cell[0] + margin
+    bottom = flow.shape[0] * cell[1] + margin
+    kept = 0
+    for index in range(len(strokes)):
+        stroke = strokes[index]
+        across, down = _flow_at(flow, stroke.x / cell[0], stroke.y / cell[1])
+        stroke.x += across * cell[0]
+        stroke.y += down * cell[1]
+        stroke.life = min(stroke.life + stroke.fade, 1.0)
+        if stroke.life > 0 and -margin <= stroke.x <= right and -margin <= stroke.y <= bottom:
+            strokes[kept] = stroke
+            kept += 1
+    return kept
+
+
+@inline
+def _bin_of(x: float, y: float, spacing: float, margin: float) -> tuple[int, int]:
+    return int((y + margin) / spacing) + 1, int((x + margin) / spacing) + 1
+
+
+@inline
+def _is_taken(
+    strokes: Array,
+    first: Array,
+    later: Array,
+    place: tuple[int, int],
+    x: float,
+    y: float,
+    radius: float,
+) -> bool:
+    """Whether a stroke in the nine bins around `place` is within `radius` of the point."""
+    for row in range(place[0] - 1, place[0] + 2):
+        for column in range(place[1] - 1, place[1] + 2):
+            index = first[row, column]
+            while index >= 0:
+                if (strokes[index].x - x) ** 2 + (strokes[index].y - y) ** 2 < radius**2:
+                    return True
+                index = later[index]
+    return False
+
+
+@kernel
+def _retire_crowded(
+    strokes: Array, first: Array, later: Array, spacing: float, margin: float
+) -> None:
+    """Of two strokes that are too close, the younger fades. The rest are put in their bins."""
+    for row in range(first.shape[0]):
+        for column in range(first.shape[1]):
+            first[row, column] = -1
+    for index in range(len(strokes)):
+        stroke = strokes[index]
+        if stroke.fade < 0:
+            continue
+        place = _bin_of(stroke.x, stroke.y, spacing, margin)
+        if _is_taken(strokes, first, later, place, stroke.x, stroke.y, CROWDED * spacing):
+            stroke.fade = -FADE
+        else:
+            later[index] = first[place]
+            first[place] = index
+
+
+@kernel
+def _fill_gaps(
+    strokes: Array,
+    count: int,
+    sites: Array,
+    seeds: Array,
+    born: int,
+    first: Array,
+    later: Array,
+    spacing: float,
+    margin: float,
+) -> int:
+    """Starts a stroke at each site that no old one is near. Returns the new number of strokes."""
+    for site in range(len(sites)):
+        x = sites[site, 0]
+        y = sites[site, 1]
+        place = _bin_of(x, y, spacing, margin)
+        if count < len(strokes) and not _is_taken(
+            strokes, first, later, place, x, y, BARE * spacing
+        ):
+            strokes[count] = seeds[born % len(seeds)]
+            strokes[count].x = x
+            strokes[count].y = y
+            born += 1
+            count += 1
+    return count
+
+
+@inline
+def _wind_place(x: float, y: float, pan: tuple[float, float]) -> tuple[int, int]:
+    row = math.floor((y - pan[1]) / WIND_STEP) % WIND_SIDE
+    column = math.floor((x - pan[0]) / WIND_STEP) % WIND_SIDE
+    return row, column
+
+
+@inline
+def _direction_at(
+    x: float,
+    y: float,
+    follow: float,
+    wind: Array,
+    pan: tuple[float, float],
+    edges: Array,
+    cell: tuple[float, float],
+) -> complex:
+    """Of length 1, at twice the angle."""
+    row, column = _wind_place(x, y, pan)
+    wanted = complex(wind[0, row, column], wind[1, row, column])
+    row = min(max(int(y / cell[1]), 0), edges.shape[1] - 1)
+    column = min(max(int(x / cell[0]), 0), edges.shape[2] - 1)
+    wanted += follow * complex(edges[0, row, column], edges[1, row, column])
+    return wanted * (1 / math.sqrt(wanted.real**2 + wanted.imag**2 + 1e-9))
+
+
+@inline
+def _beyond(value: float, slack: float) -> float:
+    return value - min(max(value, -slack), slack)
+
+
+@kernel
+def _steer(
+    strokes: Array,
+    first_new: int,
+    layouts: Array,
+    wind: Array,
+    pan: tuple[float, float],
+    edges: Array,
+    cell: tuple[float, float],
+) -> None:
+    """New strokes are aimed at once. Old ones turn and bend only when they are well off."""
+    layout = layouts[0]
+    reach = 0.35 * layout.length
+    for index in range(len(strokes)):
+        stroke = strokes[index]
+        wanted = _direction_at(stroke.x, stroke.y, layout.follow, wind, pan, edges, cell)
+        along = complex(stroke.cos, stroke.sin)
+        if index >= first_new:
+            angle = math.atan2(wanted.imag, wanted.real) / 2 + math.pi * int(2 * stroke.phase)
+            along = complex(math.cos(angle), math.sin(angle))
+            row, column = _wind_place(stroke.x, stroke.y, pan)
+            stroke.band = wind[2, row, column]
+        else:
+            error = wanted * (along * along).conjugate()
+            sine = error.imag if error.real > 0 else math.copysign(1.0, error.imag)
+            if abs(sine) > SLACK:
+                along *= complex(1.0, TURN * _beyond(sine, SLACK))
+                along *= 1 / math.sqrt(along.real**2 + along.imag**2)
+        stroke.cos = along.real
+        stroke.sin = along.imag
+
+        x = reach * stroke.cos
+        y = reach * stroke.sin
+        ahead = _direction_at(stroke.x + x, stroke.y + y, layout.follow, wind, pan, edges, cell)
+        behind = _direction_at(stroke.x - x, stroke.y - y, layout.follow, wind, pan, edges, cell)
+        bend = (ahead * behind.conjugate()).imag / 2  # radians, from one of those to the other
+        if index >= first_new:
+            stroke.bend = bend
+        else:
+            stroke.bend += TURN * _beyond(bend - stroke.bend, SLACK)
+
+
+@kernel
+def _load(strokes: Array, layouts: Array, planes: Array, cell: tuple[float, float]) -> None:
+    """Dips each stroke in the colour under its middle."""
+    for index in range(len(strokes)):
+        stroke = strokes[index]
+        x = stroke.x / cell[0]
+        y = stroke.y / cell[1]
+        stroke.opacity = stroke.life
+        if layouts[0].only_detail:
+            wanted = 4 * sample(planes, fields.DETAIL, x, y) + 2 * sample(planes, fields.FACE, x, y)
+            stroke.opacity *= mix(1.0, clamp(wanted - 0.3), layouts[0].only_detail)
+        if stroke.opacity > 0:
+            stroke.paint = sample(planes, fields.FLAT, x, y)

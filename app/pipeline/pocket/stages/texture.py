@@ -1,0 +1,53 @@
+"""How the sheets of strokes, the paper and a halftone screen show in the paint."""
+
+from dataclasses import dataclass
+
+from app.pipeline.pocket.stages.curves import Curve, Triple, curve
+from app.pipeline.pocket.stages.jit import inline
+from app.pipeline.pocket.stages.maths import clamp, colour_of, curve_at, mix, triangle
+from app.pipeline.pocket.stages.simd import Colour, Vector, sqrt
+from app.pipeline.pocket.stages.surface import Restraint, Surface, allowed
+
+
+@dataclass(frozen=True)
+class Texture:
+    amount: float = 0.0
+    tint: Triple = (1.0, 1.0, 1.0)
+    by_luma: Curve = curve(1, 1)
+    restraint: Restraint = Restraint()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Screen:
+    """Round dots at 45 degrees, fixed to the picture."""
+
+    pitch: float = 0.0
+    """Points between dots."""
+    radius: Curve = curve(0, 0)
+    """By luma, in pitches."""
+    tint: Triple = (0.0, 0.0, 0.0)
+    """It multiplies the paint."""
+    restraint: Restraint = Restraint()
+
+
+@inline
+def textured(
+    texture: Texture, surface: Surface, paint: Colour, tone: Vector, sheet: Vector
+) -> Colour:
+    amount = texture.amount * curve_at(texture.by_luma, tone) * allowed(texture.restraint, surface)
+    return paint + colour_of(texture.tint) * (sheet * amount)
+
+
+@inline
+def screened(
+    screen: Screen, surface: Surface, paint: Colour, tone: Vector, x: Vector, y: float, scale: float
+) -> Colour:
+    """`x` and `y` are in pixels."""
+    pitch = screen.pitch * scale
+    turned = 0.5**0.5 / pitch
+    u = 1.0 + triangle((x + y) * turned)
+    v = 1.0 + triangle((x - y) * turned)
+    distance = 0.25 * sqrt(u * u + v * v)
+    radius = curve_at(screen.radius, tone) * allowed(screen.restraint, surface)
+    cover = clamp((radius - distance) * pitch + 0.5) * clamp(radius * pitch)
+    return mix(paint, paint * (0.5 + 0.5 * paint) * colour_of(screen.tint), cover)

@@ -1,0 +1,48 @@
+"""Gets every kernel ready before the first frame. Set-up runs this module, to fill the cache."""
+
+import threading
+from collections.abc import Callable
+
+import numpy as np
+from numba.core import event
+
+from app.media.sizes import Size
+from app.pipeline.memory import give_back_memory
+from app.pipeline.pocket.recipes import RECIPES
+from app.pipeline.pocket.renderer import Renderer
+from app.pipeline.pocket.thread_pool import ThreadPool
+
+COMPILING = "Compiling Pocket for this computer. That happens once, and takes under a minute."
+
+_is_warm = threading.Event()
+
+
+def warm_up(report: Callable[[str], None]) -> None:
+    """`report` is called often if the kernels must be compiled. It may raise, to stop that."""
+    if _is_warm.is_set():
+        return
+    listener = _CompilerListener(report)
+    with event.install_listener("numba:run_pass", listener):
+        renderer = Renderer(Size(64, 48), ThreadPool(1))
+        for _ in range(2):  # the second frame has motion and noise to deal with
+            renderer.paint(np.zeros((48, 64, 3), np.uint8), dict.fromkeys(RECIPES, 1.0), 0.5)
+    _is_warm.set()
+    if listener.has_compiled:
+        give_back_memory()
+
+
+class _CompilerListener(event.Listener):
+    def __init__(self, report: Callable[[str], None]) -> None:
+        self.has_compiled = False
+        self._report = report
+
+    def on_start(self, _: event.Event) -> None:
+        self.has_compiled = True
+        self._report(COMPILING)
+
+    def on_end(self, _: event.Event) -> None:
+        pass
+
+
+if __name__ == "__main__":
+    warm_up(lambda _: None)
