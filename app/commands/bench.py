@@ -9,18 +9,23 @@ from typing import Annotated, Any
 
 from typer import Option
 
+from app.bench.report import described
 from app.commands import options
 from app.commands.activity import Activity
 from app.console import console
 from app.errors import UserError
 from app.media.frame import Frame
-from app.media.sizes import Size, fill
-from app.pipeline.controls import Controls
+from app.media.sizes import NAMED_AREAS, Size, fill, painting_size
+from app.models.pocket.looks import LOOKS
+from app.pipeline.controls import Controls, steered
 from app.pipeline.loading import load
 from app.pipeline.setup import QUALITIES, Setup
 
 LARGEST = Size(1920, 1080)  # past this the baselines need many gigabytes
 MOST_SCORED = 600  # frames, which are all held in memory
+MIXTURE = "oil and swirl"  # the two slowest looks
+
+Found = dict[str, Any]
 
 
 @options.expanded
@@ -29,55 +34,57 @@ def bench(
     frames: Annotated[
         int | None, Option(min=1, max=100_000, help="How many frames to time.")
     ] = None,
-    profile: Annotated[bool, Option("--profile", help="Time Live2Diff's stages too.")] = False,
+    clip: Annotated[
+        Path | None, Option(metavar="FILE", help="Time Pocket, or the window, on this footage.")
+    ] = None,
+    live: Annotated[
+        bool, Option("--live", help="Measure the window while it records a take.")
+    ] = False,
+    duration: Annotated[int, Option(min=1, max=3600, metavar="SECONDS", help="Of that take.")] = 20,
+    profile: Annotated[bool, Option("--profile", help="Time each stage too.")] = False,
     sweep: Annotated[
-        bool, Option("--sweep", help="Time each quality at 1, 2 and 4 steps.")
+        bool, Option("--sweep", help="Time each look, or each quality at 1, 2 and 4 steps.")
     ] = False,
     random_weights: options.RandomWeights = False,
     as_json: options.Json = False,
 ) -> None:
-    """Time the painting of moving frames, beside a baseline in the same run."""
-    if (clip := asked.quality) and clip.strip().lower() not in ("auto", *QUALITIES):
-        found = _steadiness(Path(clip), replace(asked, quality=None), frames, random_weights)
-        lines = (f"{name.replace('_', ' '):26}{value}" for name, value in found.items())
-        print(json.dumps(found, indent=2) if as_json else "\n".join(lines))
-        return
-    setup, controls = asked.setup(Setup(random_weights=random_weights)), asked.controls()
-    if setup.size and setup.size.area > LARGEST.area:
-        raise UserError(f"{setup.size} is too large to bench. The limit is the area of {LARGEST}.")
+    """Time the painting of moving frames, beside baselines in the same run."""
+    scored = None
+    if asked.quality and asked.quality.strip().lower() not in ("auto", *QUALITIES):
+        scored = Path(asked.quality)
+        asked = replace(asked, quality=None)
+    if live and (scored or profile or sweep or frames):
+        raise UserError("--live goes with none of --quality CLIP, --profile, --sweep and --frames.")
+    setup = asked.setup(Setup(random_weights=random_weights, live=live))
+    controls = asked.controls()
     options.check_prompts(controls, setup)
-    if setup.spec() is None and (profile or sweep):
-        raise UserError("--profile and --sweep are for Live2Diff. Add --model live2diff.")
-    if profile and len(setup.device_names()) > 1:
-        raise UserError("--profile is for one device.")
-    sizes = [setup.size] if setup.size else QUALITIES.values()
-    counts = [setup.steps] if setup.steps else [1, 2, 4]
-    setups = (
-        [replace(setup, size=size, steps=n) for size in sizes for n in counts] if sweep else [setup]
-    )
-    results = [_measure(each, controls, frames, profile) for each in setups]
-    print(
-        json.dumps(results if sweep else results[0], indent=2)
-        if as_json
-        else "\n".join(map(_described, results))
-    )
+    if scored:
+        results = [_steadiness(scored, setup, controls, frames or 120)]
+    elif live:
+        results = [_live(setup, controls, asked, clip, duration)]
+    elif setup.spec() is None:
+        results = _pocket(setup, controls, clip, frames or 200, profile=profile, sweep=sweep)
+    elif clip:
+        raise UserError("Live2Diff's time does not depend on the picture. --clip needs --live.")
+    else:
+        results = _live2diff(setup, controls, frames, profile=profile, sweep=sweep)
+    if as_json:
+        print(json.dumps(results if sweep and not scored else results[0], indent=2))
+    else:
+        print("\n".join(map(described, results)))
 
 
-def _steadiness(
-    clip: Path, asked: options.Asked, count: int | None, random_weights: bool
-) -> dict[str, Any]:
+def _steadiness(clip: Path, setup: Setup, controls: Controls, count: int) -> Found:
     from app.media.reader import Reader
 
-    setup, controls = asked.setup(Setup(random_weights=random_weights)), asked.controls()
-    options.check_prompts(controls, setup)
-    if (count := count or 120) > MOST_SCORED:
+    if count > MOST_SCORED:
         raise UserError(f"That is too many frames to score. The limit is {MOST_SCORED}.")
     with Reader(clip) as reader:
-        frames = [
-            Frame(fill(frame.pixels, setup.size or frame.size.at_most_hd()), frame.time)
-            for frame in islice(reader.frames(), count)
-        ]
-    from app.pipeline.steadiness import measure
+        frames = []
+        for frame in islice(reader.frames(), count):
+            size = setup.size or painting_size(frame.size, controls.resolution)
+            frames.append(Frame(fill(frame.pixels, size), frame.time))
+    from app.bench.steadiness import measure
 
     with closing(load(setup)) as stylizer:
         console.print(f"Painting {len(frames)} frames as a stream, and then each alone…")
@@ -85,20 +92,71 @@ def _steadiness(
         return about | measure(stylizer, controls, frames)
 
 
-def _measure(setup: Setup, controls: Controls, frames: int | None, profile: bool) -> dict[str, Any]:
-    from app.pipeline import benchmark
+def _live(
+    setup: Setup, controls: Controls, asked: options.Asked, clip: Path | None, duration: int
+) -> Found:
+    from app.desktop import check_desktop
+    from app.media.sources import Demo, parse_source
+    from app.settings import Settings
 
-    usual = QUALITIES.get(setup.quality, Size(512, 512)) if setup.spec() else Size(640, 360)
-    size = setup.size or usual
-    if setup.spec() and len(setup.device_names()) > 1:
+    source = parse_source(str(clip)) if clip else Demo()
+    check_desktop()
+    from app.bench.live import measure
+
+    settings = Settings().holding(setup, controls, asked.depth_brush())
+    return asdict(measure(setup, settings, source, duration))
+
+
+def _pocket(
+    setup: Setup, controls: Controls, clip: Path | None, frames: int, *, profile: bool, sweep: bool
+) -> list[Found]:
+    from app.bench import pocket, stages
+    from app.pipeline.benchmark import footage
+
+    own = Size(640, 360)
+    if clip:
+        from app.media.reader import Reader
+
+        with Reader(clip) as reader:
+            own = next(reader.frames()).size
+    size = _checked(setup.size or painting_size(own, controls.resolution))
+    moving = pocket.looped(clip, size) if clip else footage(size)
+    prompts = [*(look.name for look in LOOKS), MIXTURE]
+    cases = [steered(controls, {"prompt": prompt}) for prompt in prompts] if sweep else [controls]
+    with closing(load(setup)) as stylizer:
+        console.print(f"Timing Pocket at {size}… {stylizer.note}".strip())
+        stylizer.report = Activity()
+        results = list(map(asdict, pocket.measure(stylizer, cases, moving, frames)))
+    if profile:
+        for result, case in zip(results, cases, strict=True):
+            result["stages_ms"] = stages.profile(case, moving)
+    return results
+
+
+def _live2diff(
+    setup: Setup, controls: Controls, frames: int | None, *, profile: bool, sweep: bool
+) -> list[Found]:
+    if profile and len(setup.device_names()) > 1:
+        raise UserError("--profile is for one device.")
+    if controls.resolution in NAMED_AREAS:
+        setup = replace(setup, size=painting_size(LARGEST, controls.resolution))
+    sizes = [_checked(setup.size)] if setup.size else QUALITIES.values()
+    counts = [setup.steps] if setup.steps else [1, 2, 4]
+    setups = (
+        [replace(setup, size=size, steps=n) for size in sizes for n in counts] if sweep else [setup]
+    )
+    return [_one_live2diff(each, controls, frames, profile) for each in setups]
+
+
+def _one_live2diff(setup: Setup, controls: Controls, frames: int | None, profile: bool) -> Found:
+    size = setup.size or QUALITIES.get(setup.quality, Size(512, 512))
+    if len(setup.device_names()) > 1:
         from app.pipeline.split import benchmark as shared
 
         frames = frames or (16 if "cpu" in setup.devices else 200)
         return shared.measure(setup, controls, size, frames, Activity())
     with closing(load(replace(setup, size=size))) as stylizer:
         console.print(f"Timing {stylizer.model} at {size}… {(note := stylizer.note)}".strip())
-        if setup.spec() is None:
-            return asdict(benchmark.measure(stylizer, controls, size, frames or 200))
         from app.pipeline.diffusion.benchmark import measure
         from app.pipeline.diffusion.stylizer import Live2DiffStylizer
 
@@ -111,35 +169,7 @@ def _measure(setup: Setup, controls: Controls, frames: int | None, profile: bool
         return asdict(result)
 
 
-def _described(r: dict[str, Any]) -> str:
-    if "splits" in r:
-        return _described_splits(r)
-    baseline = "baseline" if "steps" in r else "classic network"
-    lines = [
-        f"{r['model']} on {r['backend']}, {r['size']}, {r['threads']} threads",
-        f"{r['fps']:.2f} fps, {r['speedup']:.2f} times the {baseline}'s {r['baseline_fps']:.2f}",
-        f"{r['latency_ms']:.1f} ms of delay, {r['latency_p95_ms']:.1f} ms at the 95th percentile",
-        f"{r['peak_memory_mb']:.0f} MB of memory at the peak",
-    ]
-    if "steps" in r:
-        lines += [f"{r['steps']}-step on {r['device']}: {r['gflop']} GFLOP, {r['tflops']} TFLOP/s"]
-        lines += [f"cached attention {r['attention_speedup']} times the baseline's"]
-        for stage, ms in (r["stages_ms"] or {}).items():
-            lines += [f"{ms:9.2f} ms  {stage}"]
-            slowest = list(r["layers_ms"].get(stage, {}).items())[:10]
-            lines += [f"{ms:13.3f} ms  {layer[:80]}" for layer, ms in slowest]
-    return "\n  ".join(lines)
-
-
-def _described_splits(r: dict[str, Any]) -> str:
-    lines = [
-        f"{r['model']} on {', '.join(r['devices'])}, {r['size']}, {r['steps']}-step",
-        f"{'one device':16}{r['baseline_fps']:7.2f} fps",
-    ]
-    for s in r["splits"]:
-        picture = f"{s['psnr_db']} dB" if s["psnr_db"] else "the same"
-        lines.append(
-            f"{s['split']:16}{s['fps']:7.2f} fps{s['speedup']:6.2f} times{picture:>10}"
-            f"{s['bytes_per_frame'] / 1e6:9.2f} MB a frame{s['latency_ms']:8.0f} ms of delay"
-        )
-    return "\n  ".join(lines)
+def _checked(size: Size) -> Size:
+    if size.area > 1.01 * LARGEST.area:
+        raise UserError(f"{size} is too large to bench. The limit is the area of {LARGEST}.")
+    return size

@@ -12,6 +12,7 @@ from app.arrays import Array, Pixels
 # Codes of ITU-T H.273, which FFmpeg uses.
 UNSPECIFIED, BT2020, PQ, HLG = 2, 9, 16, 18
 EXACT = Interpolation.BICUBIC | Interpolation.ACCURATE_RND | Interpolation.FULL_CHR_H_INT
+QUICK = Interpolation.BILINEAR  # a tenth of the time, and about a level darker
 
 WHITE, HLG_PEAK = 203, 1000  # nits: HDR's paper white, and the display that HLG is graded for
 GAMMA = 2.4  # of a standard video display
@@ -22,7 +23,7 @@ TO_BT709 = np.array(
 )
 
 
-def to_rgb(picture: av.VideoFrame, reformatter: VideoReformatter) -> Pixels:
+def to_rgb(picture: av.VideoFrame, reformatter: VideoReformatter, *, quick: bool) -> Pixels:
     """Transparency is laid on white."""
     deep = picture.color_trc in (PQ, HLG) or picture.color_primaries == BT2020
     clear = picture.format.has_palette or any(c.is_alpha for c in picture.format.components)
@@ -32,7 +33,7 @@ def to_rgb(picture: av.VideoFrame, reformatter: VideoReformatter) -> Pixels:
         picture,
         format="rgb48le" if deep else "rgba" if clear else "rgb24",
         src_colorspace=Colorspace.ITU709 if picture.colorspace == UNSPECIFIED and is_hd else None,
-        interpolation=EXACT,
+        interpolation=QUICK if quick else EXACT,
         threads=1,
     ).to_ndarray()
     if deep:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import av
 import numpy as np
 
+from app import threads
 from app.media.sizes import Size
 
 
@@ -24,6 +25,9 @@ class Encoder(NamedTuple):
 X264 = Encoder("libx264", "yuv420p", {"crf": "18", "preset": "veryfast"})
 # A frame that an encoder holds back is a frame lost if the app is killed.
 LIVE_X264 = X264._replace(options={"crf": "18", "preset": "superfast", "tune": "zerolatency"})
+# As good a picture in two thirds of the time, and 1.7 times the bytes.
+LIGHT_X264 = X264._replace(options=LIVE_X264.options | {"preset": "ultrafast"})
+FEW_THREADS = 3
 HARDWARE = (
     [Encoder("h264_videotoolbox", "nv12", {"realtime": "1"})]
     if sys.platform == "darwin"
@@ -37,7 +41,8 @@ HARDWARE = (
 
 def live_encoder(size: Size) -> Encoder:
     """Ask for each take: a card has only so many encoders, and another program may have them."""
-    return next((encoder for encoder in HARDWARE if _works(encoder, size)), LIVE_X264)
+    software = LIGHT_X264 if threads.for_painting() <= FEW_THREADS else LIVE_X264
+    return next((encoder for encoder in HARDWARE if _works(encoder, size)), software)
 
 
 def _works(encoder: Encoder, size: Size) -> bool:

@@ -13,12 +13,13 @@ from av.container import InputContainer
 from av.stream import Disposition
 from av.video.reformatter import VideoReformatter
 
+from app import threads
 from app.arrays import Pixels
 from app.errors import UserError
 from app.media.colour import to_rgb
 from app.media.frame import Frame
 from app.media.opening import open_file
-from app.media.sizes import LONGEST_SIDE, Size, resize
+from app.media.sizes import HD_AREA, LONGEST_SIDE, Size, resize
 from app.media.timing import SHORTEST_GAP, Timing
 
 JUMPY = 0x200  # FFmpeg's flag for a format whose clock may jump, such as a broadcast's
@@ -33,15 +34,18 @@ def timing_of(container: InputContainer, gap: float = SHORTEST_GAP) -> Timing:
 
 class Reader:
     def __init__(self, path: Path, *, live: bool = False) -> None:
-        """`live` decodes several frames at once, and can then miss damage in the last few."""
+        """`live` rounds colours less carefully, and may miss damage in the last few frames."""
         self.path = path
+        self._live = live
         self._container = open_file(path)
         try:
             self._stream = self._picture_stream()
         except UserError:
             self._container.close()
             raise
-        self._stream.thread_type = "AUTO" if live else "SLICE"
+        is_large = self._stream.width * self._stream.height > HD_AREA
+        self._stream.thread_type = "AUTO" if live and is_large else "SLICE"
+        self._stream.codec_context.thread_count = threads.for_codecs()
         if self._container.format.name in ("image2", "jpeg_pipe"):
             self._stream.codec_context.options = {"err_detect": "explode"}  # or half is grey
         self._reformatter = VideoReformatter()
@@ -100,7 +104,7 @@ class Reader:
     def _pixels(self, picture: av.VideoFrame) -> Pixels:
         width = round(picture.width * (self._stream.sample_aspect_ratio or 1))
         square = Size(min(max(width, 1), LONGEST_SIDE), picture.height)
-        pixels = resize(to_rgb(picture, self._reformatter), square)
+        pixels = resize(to_rgb(picture, self._reformatter, quick=self._live), square)
         return np.ascontiguousarray(_upright(pixels, picture))
 
 

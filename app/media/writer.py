@@ -8,6 +8,7 @@ from typing import Self
 import av
 from av.video.reformatter import ColorRange, Colorspace, Interpolation, VideoReformatter
 
+from app import threads
 from app.errors import UserError
 from app.media.encoders import X264, Encoder, live_encoder
 from app.media.frame import Frame
@@ -59,6 +60,7 @@ class Writer:
         else:
             self._stream = self._add_h264(rate, live_encoder(self._size) if live else X264)
         codec = self._stream.codec_context
+        codec.thread_count = threads.for_codecs()
         codec.width, codec.height = self._size
         codec.time_base = self._stream.time_base = TICK
         codec.color_primaries = codec.color_trc = BT709
@@ -81,7 +83,7 @@ class Writer:
                 format=self._stream.codec_context.pix_fmt,
                 dst_colorspace=Colorspace.ITU709,
                 dst_color_range=ColorRange.MPEG,
-                interpolation=Interpolation.BILINEAR | Interpolation.ACCURATE_RND,
+                interpolation=Interpolation.BILINEAR,
                 threads=1,
             )
         self._last_tick = max(round(frame.time / TICK), self._last_tick + SHORTEST_GAP)

@@ -22,12 +22,15 @@ class Remote:
         """Our whole copy, or one that another program left in the hub's cache. Works offline."""
         if ours := next((self.folder / p for p in self.paths if (self.folder / p).is_file()), None):
             return ours
+        from huggingface_hub.constants import HF_HUB_CACHE
+
+        shared = Path(os.getenv("HF_HUB_CACHE") or HF_HUB_CACHE)
+        if not (shared / f"models--{self.repo.replace('/', '--')}").is_dir():
+            return None  # every start asks, and the hub's client is slow to import
         from huggingface_hub import try_to_load_from_cache
 
         for path in self.paths:
-            found = try_to_load_from_cache(
-                self.repo, path, os.getenv("HF_HUB_CACHE"), self.revision
-            )
+            found = try_to_load_from_cache(self.repo, path, shared, self.revision)
             if isinstance(found, str):
                 return Path(found)
         return None

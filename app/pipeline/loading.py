@@ -66,7 +66,9 @@ def load(setup: Setup) -> Stylizer:
 def load_pocket(setup: Setup) -> "PocketStylizer":
     from app.pipeline.pocket.stylizer import PocketStylizer
 
-    fault = import_fault("onnxruntime") if setup.backend != "torch" else None
+    fault = None
+    if setup.backend != "torch" and not setup.live:  # the window spares its memory until needed
+        fault = import_fault("onnxruntime")
     backend = "torch" if setup.backend == "torch" or fault else "onnxruntime"
     stylizer = PocketStylizer(backend, setup.size, live=setup.live)
     if setup.backend == "tensorrt":

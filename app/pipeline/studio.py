@@ -41,6 +41,8 @@ class Studio:
         self.on_air: Frame | None = None
         """The same, but never a stand-in's: that may hide far less than the user has chosen to."""
         self.is_holding = False
+        self.painted = 0
+        """Frames so far."""
         self.export: Export | None = None
         self.take: Recorder | None = None
         """The recording in progress."""
@@ -178,6 +180,7 @@ class Studio:
 
     def _send(self, frame: Frame, is_stand_in: bool) -> None:
         self.latest, self.is_holding = frame, is_stand_in
+        self.painted += 1
         if not is_stand_in:
             self.on_air = frame
         if take := self.take:

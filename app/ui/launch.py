@@ -2,6 +2,7 @@
 
 import os
 import signal
+from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtCore import QMessageLogContext, QtMsgType, qInstallMessageHandler
@@ -26,6 +27,7 @@ def launch(
     settings: Settings,
     file: SettingsFile,
     errand: Errand,
+    on_open: Callable[[Window], None] = lambda _: None,
 ) -> list[Path]:
     """Returns the files that were saved. A run with a duration leaves the settings as they were."""
     application = _application()
@@ -33,6 +35,7 @@ def launch(
     _awake = stay_awake()
     window = Window(setup, settings)
     try:
+        on_open(window)
         runner = ErrandRunner(window, errand)
         memory = Memory(window, file) if errand.duration is None else None
         window.overlay.settings.say(file.problem, fault=True)

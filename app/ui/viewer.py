@@ -1,12 +1,12 @@
 """The live picture. Its mirror and divider change only what is drawn here."""
 
-from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt, Signal
-from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
+import cv2
+from PySide6.QtCore import QPointF, QRectF, QSize, QSizeF, Qt, Signal
+from PySide6.QtGui import QColor, QImage, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
 from app.arrays import Pixels
 from app.media.frame import Frame
-from app.ui.parts import to_image
 from app.ui.theme import colour
 
 KEY_STEPS = {Qt.Key.Key_Left: -0.05, Qt.Key.Key_Right: 0.05, Qt.Key.Key_Home: -1, Qt.Key.Key_End: 1}
@@ -14,6 +14,8 @@ KEY_STEPS = {Qt.Key.Key_Left: -0.05, Qt.Key.Key_Right: 0.05, Qt.Key.Key_Home: -1
 
 class Viewer(QWidget):
     divider_moved = Signal()
+    shown = Signal(object)
+    """A frame, each time that it has been drawn."""
 
     def __init__(self, divider: float) -> None:
         super().__init__()
@@ -48,7 +50,6 @@ class Viewer(QWidget):
             painter.fillRect(self.rect(), self.ground)
             if self.frame is None:
                 return
-            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
             area = self.picture_area()
             self._draw(painter, self.frame.pixels, area)
             if self._compare and self.frame.source is not None:
@@ -57,6 +58,7 @@ class Viewer(QWidget):
                 self._draw(painter, self.frame.source, area)
                 painter.setClipping(False)
                 self._draw_divider(painter, x, area)
+        self.shown.emit(self.frame)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self.mouseMoveEvent(event)
@@ -78,10 +80,16 @@ class Viewer(QWidget):
         self.update()
 
     def _draw(self, painter: QPainter, pixels: Pixels, area: QRectF) -> None:
-        image = to_image(pixels)
+        """OpenCV scales it, in a fraction of Qt's time and without the GIL."""
+        size = (area.size() * self.devicePixelRatioF()).toSize().expandedTo(QSize(1, 1))
+        width, height = size.width(), size.height()
+        while pixels.shape[1] >= 2 * width and pixels.shape[0] >= 2 * height:
+            pixels = cv2.resize(pixels, None, fx=0.5, fy=0.5)  # or fine lines would shimmer
+        pixels = cv2.resize(pixels, (width, height))
         if self._mirror:
-            image.flip(Qt.Orientation.Horizontal)
-        painter.drawImage(area, image)
+            pixels = cv2.flip(pixels, 1)
+        pixels = cv2.cvtColor(pixels, cv2.COLOR_RGB2BGRA)
+        painter.drawImage(area, QImage(pixels.data, width, height, QImage.Format.Format_RGB32))
 
     def _draw_divider(self, painter: QPainter, x: float, area: QRectF) -> None:
         ink = colour("accent" if self.hasFocus() else "text")

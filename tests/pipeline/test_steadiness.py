@@ -3,8 +3,8 @@ import json
 import cv2
 import numpy as np
 
+from app.bench.steadiness import score
 from app.pipeline.pocket.baked.carrier import Carrier
-from app.pipeline.steadiness import score
 from tests.clips import make_clip
 from tests.pictures import flat, noisy, scene
 

@@ -21,23 +21,19 @@ def warm_up(report: Callable[[str], None]) -> None:
     """`report` is called often if the kernels must be compiled. It may raise, to stop that."""
     if _is_warm.is_set():
         return
-    listener = _CompilerListener(report)
-    with event.install_listener("numba:run_pass", listener):
+    with event.install_listener("numba:run_pass", _CompilerListener(report)):
         renderer = Renderer(Size(64, 48), ThreadPool(1))
         for _ in range(2):  # the second frame has motion and noise to deal with
             renderer.paint(np.zeros((48, 64, 3), np.uint8), dict.fromkeys(RECIPES, 1.0), 0.5)
     _is_warm.set()
-    if listener.has_compiled:
-        give_back_memory()
+    give_back_memory()
 
 
 class _CompilerListener(event.Listener):
     def __init__(self, report: Callable[[str], None]) -> None:
-        self.has_compiled = False
         self._report = report
 
     def on_start(self, _: event.Event) -> None:
-        self.has_compiled = True
         self._report(COMPILING)
 
     def on_end(self, _: event.Event) -> None:

@@ -6,6 +6,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from numba.core.caching import FunctionCache
 
 from app.arrays import Array
 from app.pipeline.pocket.kernel_cache import cache_folder
@@ -17,15 +18,24 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "_nrt": False}
 
 
+class _Cache(FunctionCache):
+    """Numba's own first imports its whole library, which is 40 MB that no kernel needs."""
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(sig, target_context)  # type: ignore[no-untyped-call]
+
+
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls. It runs without the GIL."""
-    folder = cache_folder()
-    usual = vars(numba.config)["CACHE_DIR"]
-    vars(numba.config)["CACHE_DIR"] = str(folder)  # Numba reads it here, and not again
-    try:
-        return cast(Function, numba.njit(cache=folder is not None, **OPTIONS)(function))
-    finally:
-        vars(numba.config)["CACHE_DIR"] = usual
+    compiled: Any = numba.njit(**OPTIONS)(function)
+    if folder := cache_folder():
+        settings = vars(numba.config)
+        usual = settings["CACHE_DIR"]
+        settings["CACHE_DIR"] = str(folder)  # Numba reads it here, and not again
+        compiled._cache = _Cache(function)  # type: ignore[no-untyped-call]
+        settings["CACHE_DIR"] = usual
+    return cast(Function, compiled)
 
 
 def inline(function: Function) -> Function:

@@ -33,13 +33,13 @@ FAST = ("nnan", "nsz", "arcp", "contract")
 class _Lanes(types.Type):
     def __init__(self, channels: int) -> None:
         self.channels = channels
-        super().__init__(f"Lanes{channels}")  # type: ignore[no-untyped-call]
+        super().__init__(f"Lanes{channels}")
 
 
 @register_model(_Lanes)
 class _Model(models.PrimitiveModel):
     def __init__(self, manager: Any, kind: _Lanes) -> None:
-        super().__init__(manager, kind, ir.ArrayType(FLOATS, kind.channels))
+        super().__init__(manager, kind, ir.ArrayType(FLOATS, kind.channels))  # type: ignore[no-untyped-call]
 
 
 VECTOR = _Lanes(1)

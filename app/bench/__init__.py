@@ -1,0 +1,1 @@
+"""Benchmarks of what the user gets. Only commands import this."""

@@ -1,0 +1,120 @@
+"""Measures the real window, with its preview and thumbnails, while it records a take."""
+
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import cv2
+import numpy as np
+import psutil
+
+from app import folders, threads
+from app.bench.baselines import seconds
+from app.errors import UserError
+from app.media.frame import Frame
+from app.media.reader import Reader
+from app.media.sources import Source
+from app.pipeline.benchmark import peak_memory
+from app.pipeline.setup import Setup
+from app.settings import Settings, SettingsFile
+from app.ui.errand import Errand
+from app.ui.launch import launch
+from app.ui.window import Window
+
+BASELINE_RUNS = 3
+
+
+@dataclass(frozen=True)
+class LiveResult:
+    model: str
+    size: str
+    threads: int
+    seconds: float
+    start_s: float
+    """From the start of the process to the first painting on screen."""
+    painted_fps: float
+    shown_fps: float
+    recorded_fps: float
+    longest_gap_ms: float
+    """Between two frames of the take."""
+    latency_ms: float
+    """From capture to screen."""
+    latency_p95_ms: float
+    cpu_cores: float
+    peak_memory_mb: float
+    stylization_fps: float
+    times_stylization: float
+    """The recorded rate over that."""
+
+
+@dataclass(frozen=True)
+class Sample:
+    """As things stood when a frame reached the screen."""
+
+    time: float
+    delay: float
+    painted: int
+    cpu_seconds: float
+
+
+class Observer:
+    latest: Frame
+    model: str
+    start_seconds: float
+
+    def __init__(self) -> None:
+        self.samples: list[Sample] = []
+        self._has_shown = False
+
+    def watch(self, window: Window) -> None:
+        window.viewer.shown.connect(lambda frame: self._note(window, frame))
+
+    def _note(self, window: Window, frame: Frame) -> None:
+        if not self._has_shown:
+            self._has_shown = True
+            self.start_seconds = time.time() - psutil.Process().create_time()
+        elif window.studio.take and frame is not self.latest:
+            now = time.perf_counter()
+            sample = Sample(now, now - frame.time, window.studio.painted, time.process_time())
+            self.samples.append(sample)
+        self.latest = frame
+        self.model = window.status.model.text()
+
+
+def measure(setup: Setup, settings: Settings, source: Source, duration: float) -> LiveResult:
+    observer = Observer()
+    with TemporaryDirectory(prefix="allaprima-") as folder:
+        errand = Errand(record=Path(folder) / "take.mp4", duration=duration)
+        file = SettingsFile(folders.settings_file())
+        [take] = launch(setup, source, settings, file, errand, on_open=observer.watch)
+        peak = peak_memory()
+        with Reader(take) as reader:
+            times = [frame.time for frame in reader.frames()]
+            gaps = np.diff([*times, reader.end])
+    if len(observer.samples) < 2:
+        raise UserError("Too few frames were painted to measure. Give a longer --duration.")
+    first, *_, last = observer.samples
+    span = last.time - first.time
+    median, slow = np.percentile([sample.delay for sample in observer.samples], [50, 95]).tolist()
+    painted = (last.painted - first.painted) / span
+    recorded = min(len(times) / gaps.sum(), painted)  # a stalled take repeats its last frame
+    runs = [seconds(cv2.stylization, observer.latest.source) for _ in range(BASELINE_RUNS)]
+    baseline = len(runs) / sum(runs)
+    return LiveResult(
+        model=observer.model,
+        size=str(observer.latest.size),
+        threads=threads.for_painting(),
+        seconds=duration,
+        start_s=round(observer.start_seconds, 2),
+        painted_fps=round(painted, 2),
+        shown_fps=round((len(observer.samples) - 1) / span, 2),
+        recorded_fps=round(recorded, 2),
+        longest_gap_ms=round(1000 * gaps.max(), 1),
+        latency_ms=round(1000 * median, 1),
+        latency_p95_ms=round(1000 * slow, 1),
+        cpu_cores=round((last.cpu_seconds - first.cpu_seconds) / span, 2),
+        peak_memory_mb=round(peak / 1e6),
+        stylization_fps=round(baseline, 3),
+        times_stylization=round(recorded / baseline, 2),
+    )

@@ -1,0 +1,51 @@
+"""Where the renderer's time goes, on one thread."""
+
+import cProfile
+from collections.abc import Callable, Iterator
+from itertools import islice
+
+from app.errors import UserError
+from app.media.frame import Frame
+from app.pipeline.controls import Controls
+from app.pipeline.pocket.band import Band
+from app.pipeline.pocket.layer import Coat, Layer
+from app.pipeline.pocket.mix import Mixer
+from app.pipeline.pocket.recipes import RECIPES
+from app.pipeline.pocket.renderer import Renderer
+from app.pipeline.pocket.stages.blur import Blur
+from app.pipeline.pocket.stages.denoiser import TemporalDenoiser
+from app.pipeline.pocket.stages.direction import spread_tangents
+from app.pipeline.pocket.stages.fields import Fields
+from app.pipeline.pocket.stages.motion import MotionEstimator
+from app.pipeline.pocket.thread_pool import ThreadPool
+
+FRAMES = 60
+STAGES: dict[str, list[Callable[..., object]]] = {
+    "denoising": [TemporalDenoiser.take, TemporalDenoiser.judge, TemporalDenoiser.average],
+    "fields": [Fields.update, spread_tangents, Band.move_to],
+    "motion": [MotionEstimator.update],
+    "moving strokes": [Coat.move],
+    "drawing strokes": [Layer.draw],
+    "blurring": [Blur.update],
+    "shading": [Layer.shade],
+}
+
+
+def profile(controls: Controls, footage: Iterator[Frame]) -> dict[str, float]:
+    """The milliseconds that each stage takes of a frame."""
+    mix = Mixer().mix_for(controls)
+    if not mix.keys() <= RECIPES.keys():
+        raise UserError("--profile is for the built-in looks. A baked look is one network.")
+    first = next(footage)
+    renderer = Renderer(first.size, ThreadPool(1))
+    renderer.paint(first.pixels, mix, 1)
+    profiler = cProfile.Profile(builtins=False)
+    for frame in islice(footage, FRAMES):
+        profiler.runcall(renderer.paint, frame.pixels, mix, 1)
+    spent = {entry.code: entry.totaltime * 1000 / FRAMES for entry in profiler.getstats()}
+    found = {
+        stage: sum(spent.get(function.__code__, 0) for function in functions)
+        for stage, functions in STAGES.items()
+    }
+    found["the rest"] = spent[Renderer.paint.__code__] - sum(found.values())
+    return {stage: round(ms, 2) for stage, ms in found.items()}
