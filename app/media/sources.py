@@ -14,6 +14,7 @@ from app.errors import UserError
 from app.media.camera import list_cameras
 from app.media.demo import Harbour
 from app.media.frame import Hear
+from app.media.sizes import Size
 
 
 class Source(Protocol):
@@ -34,7 +35,7 @@ class Demo:
     address: str = "demo"
 
     def pictures(self, stop: Event, hear: Hear) -> Generator[Pixels]:
-        harbour, clock = Harbour(), _Clock(stop)
+        harbour, clock = Harbour(Size(1280, 720)), _Clock(stop)
         frame = 0
         while clock.wait_for(frame / 30):
             yield harbour.at(frame / 30)

@@ -39,7 +39,23 @@ def test_a_picture_becomes_what_the_library_paints(allaprima, pocket, tmp_path):
     assert np.array_equal(painted, paint(pocket, scene(161, 121), prompt="cel"))
 
 
-@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("own", "size", "painted"),
+    [
+        ((3840, 2160), "source", (3840, 2160)),
+        ((5760, 3240), "Source", (3966, 2230)),
+        ((160, 90), "1080p", (1920, 1080)),
+        ((1080, 1920), " 360P", (360, 640)),
+    ],
+    ids=str,
+)
+def test_a_size_may_be_a_name(allaprima, tmp_path, own, size, painted):
+    cv2.imwrite(tmp_path / "in.bmp", scene(*own))
+    *_, messages = allaprima("convert", tmp_path / "in.bmp", tmp_path / "out.jpg", "--size", size)
+    assert cv2.imread(tmp_path / "out.jpg").shape[1::-1] == painted
+    assert ("add --size 5760x3240" in " ".join(messages.split())) == (own == (5760, 3240))
+
+
 def test_above_720p_it_scales_down_and_says_so_unless_given_a_size(allaprima, tmp_path):
     clip, target = make_clip(tmp_path / "in.mkv", [0], (1080, 1920)), tmp_path / "out.mp4"
     assert "Scaling 1080x1920 down to 720x1280" in allaprima("convert", clip, target)[2]

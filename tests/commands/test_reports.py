@@ -7,6 +7,7 @@ import sys
 import pytest
 
 from app.models.pocket.prompts import looks_in
+from tests.clips import make_clip
 from tests.fakes import plug_in
 from tests.shared import ROOT
 
@@ -42,6 +43,17 @@ def test_bench_runs_without_qt_pyav_or_onnx_runtime():
     assert (result["backend"], result["frames"]) == ("torch", 3)
     assert result["speedup"] == pytest.approx(result["fps"] / result["baseline_fps"], abs=0.02)
     assert min(result["latency_ms"], result["peak_memory_mb"]) > 0
+
+
+def test_bench_times_a_clip_in_each_look_against_opencv_and_profiles_it(allaprima, tmp_path):
+    clip = make_clip(tmp_path / "a.mkv", size=(96, 64))
+    options = "--backend", "torch", "--frames", "2", "--sweep", "--profile", "--json"
+    results = json.loads(allaprima("bench", "--clip", clip, *options)[1])
+    oil, comic = results[0], results[3]
+    assert (oil["prompt"], comic["prompt"], oil["size"]) == ("oil", "comic", "96x64")
+    assert oil["times_stylization"] == pytest.approx(oil["fps"] / oil["stylization_fps"], abs=0.02)
+    assert [stage for stage, ms in oil["stages_ms"].items() if ms <= 0] == []
+    assert comic["stages_ms"]["motion"] == 0
 
 
 @pytest.mark.slow

@@ -7,6 +7,7 @@ from types import SimpleNamespace
 import av
 import pytest
 
+from app import threads
 from app.media import encoders
 from app.media.sizes import Size
 from app.media.sources import Demo, parse_source
@@ -123,7 +124,9 @@ def test_the_first_encoder_that_passes_a_trial_is_used(window, monkeypatch, tmp_
     absent = encoders.Encoder("h264_absent", "nv12", {})
     broken = encoders.Encoder("libx264", "nv12", {"preset": "none"})
     monkeypatch.setattr(encoders, "HARDWARE", [absent, broken])
-    assert encoders.live_encoder(Size(64, 48)) == encoders.LIVE_X264
+    for count, software in ((2, encoders.LIGHT_X264), (8, encoders.LIVE_X264)):
+        monkeypatch.setattr(threads, "for_painting", lambda count=count: count)
+        assert encoders.live_encoder(Size(64, 48)) == software
     encoders.HARDWARE.append(encoders.Encoder("libx264", "nv12", {"profile": "baseline"}))
     window.record(True, path := tmp_path / "take.mp4")
     window.close()

@@ -10,7 +10,9 @@ SLACK = 3  # levels; moving for less would make the whole picture shimmer
 
 
 class Levels:
-    def __init__(self) -> None:
+    def __init__(self, black_share: float = 1.0) -> None:
+        """Taking away all of the black point darkens a fair face in a bright room."""
+        self._black_share = black_share
         self._points: Array | None = None
 
     @property
@@ -18,7 +20,7 @@ class Levels:
         """The levels that are to be black and white."""
         assert self._points is not None
         black, white = self._points.tolist()
-        return black, white
+        return self._black_share * black, white
 
     def reset(self) -> None:
         self._points = None

@@ -40,7 +40,7 @@ OIL = Recipe(
         skin_palette=GOLDEN,
         on_skin=0.3,
     ),
-    first_sheet=Texture(0.058, by_luma=THICK, restraint=Restraint(0.36, 0.6)),
+    first_sheet=Texture(0.058, by_luma=THICK, restraint=Restraint(0.42, 0.65)),
     second_sheet=Texture(0.042, (1, 0.25, -0.9), THICK, Restraint(0.35, 0.6)),
     ink=Ink(opacity=0.5, colour=rgb("14080a"), tinted=0.35, fine=(0.02, 0.09)),
 )
@@ -54,7 +54,7 @@ SWIRL = Recipe(
         carry=0.13,
         modelling=0.6,
         saturation=1.9,
-        skin_saturation=1.7,
+        skin_saturation=1.55,
         palette=gradient("0a1038 1b3c94 3277c4 86bfd2 fbe98a"),
         on_grey=0.8,
         on_colour=0.25,
@@ -78,9 +78,9 @@ WATERCOLOUR = Recipe(
     brushes=(Brush(layout=WASHES, hiding=0, softness=1.5, ragged=0.45, tone=0.55, hue=0.6, rim=2),),
     tone=Tone(
         simplify=0.06,
-        lift=curve(0.11, 0.38, 0.63, 0.85, 1),
+        lift=curve(0.11, 0.39, 0.66, 0.87, 1),
         stepped=0.7,
-        stepped_on_skin=0.45,
+        stepped_on_skin=0.7,
         pooling=0.07,
         saturation=1.9,
         skin_saturation=1.5,
@@ -88,7 +88,7 @@ WATERCOLOUR = Recipe(
         on_grey=0.35,
         on_colour=0.05,
     ),
-    first_sheet=Texture(-0.115, (1.15, 1, 0.72), THIN, Restraint(0.42, 0.6)),
+    first_sheet=Texture(-0.115, (1.15, 1, 0.72), THIN, Restraint(0.38, 0.6)),
     second_sheet=Texture(0.052, (0.9, -0.25, -0.35), THIN, Restraint(0.15, 0.6)),
     paper=Texture(0.026, by_luma=THIN, restraint=Restraint(0.5)),
     ink=Ink(opacity=0.6, colour=rgb("1c1018"), tinted=0.3, fine=(0.02, 0.09)),
@@ -97,14 +97,14 @@ WATERCOLOUR = Recipe(
 COMIC = Recipe(
     tone=Tone(
         simplify=0.08,
-        lift=curve(0.05, 0.31, 0.6, 0.88, 1),
+        lift=curve(0.05, 0.32, 0.63, 0.9, 1),
         stepped=1,
         stepped_on_skin=0.75,
         saturation=2.6,
         skin_saturation=1.55,
         palette=gradient("000008 807c78 fffbe0"),
         on_grey=0.5,
-        skin_palette=GOLDEN,
+        skin_palette=gradient("140a08 66341e bc7450 f8b890 fff4dc"),
     ),
     screen=Screen(
         pitch=10,
@@ -116,7 +116,7 @@ COMIC = Recipe(
         opacity=1,
         colour=rgb("0c0a12"),
         on_skin=rgb("140a0c"),
-        fine=(0.025, 0.055),
+        fine=(0.018, 0.042),
         bold=(0.03, 0.05),
         contour=(0.005, 0.01),
         blacks=0.13,
@@ -130,13 +130,13 @@ CEL = Recipe(
         stepped=1,
         stepped_on_skin=0.9,
         saturation=2.4,
-        skin_saturation=1.6,
+        skin_saturation=1.45,
         palette=gradient("100c34 403478 8078a4 c8c4cc fffcec"),
         on_grey=0.5,
         on_colour=0.12,
     ),
     ink=Ink(
-        opacity=0.95, colour=rgb("160a18"), tinted=0.2, fine=(0.022, 0.06), contour=(0.006, 0.014)
+        opacity=0.95, colour=rgb("160a18"), tinted=0.2, fine=(0.018, 0.052), contour=(0.006, 0.014)
     ),
 )
 
@@ -148,17 +148,17 @@ PENCIL = Recipe(
     brushes=(HATCH, CROSSHATCH),
     tone=Tone(
         simplify=0.03,
-        modelling=1.0,
+        modelling=0.8,
         lift=curve(0, 1),
         palette=GRAPHITE,
         on_grey=1,
         on_colour=1,
         skin_palette=GRAPHITE,
         on_skin=1,
-        even_skin=0.25,
+        even_skin=0.12,
     ),
     first_sheet=Texture(
-        -0.14, by_luma=curve(0.6, 0.9, 1, 1, 0.9, 0.15), restraint=Restraint(0.55, 0.55)
+        -0.14, by_luma=curve(0.6, 0.8, 1, 1, 1, 0.95, 0.55, 0.05), restraint=Restraint(0.55, 0.55)
     ),
     second_sheet=Texture(
         -0.11, by_luma=curve(0.6, 1, 1, 0.6, 0, 0), restraint=Restraint(0.35, 0.55)
@@ -213,7 +213,7 @@ NEON = Recipe(
         on_skin=1,
         even_skin=0.5,
     ),
-    glow=Glow(tubes=1.6, halo=1.5, gas=gradient("14e6ff 28b4ff ff3cc8 ff4696 ffa032")),
+    glow=Glow(tubes=1.6, halo=1.8, gas=gradient("14e6ff 28b4ff ff3cc8 ff4696 ffa032")),
 )
 
 RECIPES = {

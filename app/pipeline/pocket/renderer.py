@@ -29,7 +29,7 @@ class Renderer:
         self._pool = pool
         self._grid = grid = Grid.of(size)
         self._denoiser = TemporalDenoiser(grid)
-        self._levels = Levels()
+        self._levels = Levels(black_share=0.72)
         self._fields = Fields(grid)
         self._motion = MotionEstimator(grid)
         self._directions = grid.planes(2)

@@ -81,7 +81,6 @@ class PocketStylizer(Stylizer):
 
     def close(self) -> None:
         self.network.close()
-        self._pool.close()
         super().close()
 
     @staticmethod

@@ -8,7 +8,7 @@ Task = Callable[[int], object]
 
 
 class ThreadPool:
-    """The caller's own thread is the first. Idle ones sleep, and never spin."""
+    """The caller's own thread is the first. Idle ones sleep, and end when this is collected."""
 
     def __init__(self, count: int) -> None:
         self.count = count
@@ -29,6 +29,3 @@ class ThreadPool:
             wait(helpers)
         for helper in helpers:
             helper.result()
-
-    def close(self) -> None:
-        self._pool.shutdown()

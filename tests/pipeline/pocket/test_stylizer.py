@@ -1,6 +1,5 @@
 """Pocket as users meet it."""
 
-from contextlib import closing
 from itertools import combinations, islice
 
 import cv2
@@ -101,9 +100,8 @@ def test_the_same_stream_gives_the_same_pictures_on_any_number_of_threads():
     moving = [scene(time=step / 10) for step in range(5)]
     found = []
     for count in (1, 3):
-        with closing(ThreadPool(count)) as pool:
-            renderer = Renderer(Size(640, 360), pool)
-            found.append([renderer.paint(x, {"oil": 1, "pencil": 1}, 0.8) for x in moving])
+        renderer = Renderer(Size(640, 360), ThreadPool(count))
+        found.append([renderer.paint(x, {"oil": 1, "pencil": 1}, 0.8) for x in moving])
     assert np.array_equal(*found)
 
 

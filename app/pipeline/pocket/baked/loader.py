@@ -36,7 +36,8 @@ class NetworkLoader:
 
     def close(self) -> None:
         self.samples.close()
-        self._thread.shutdown()
+        if self._loading:
+            self._loading.exception()  # waits for it
 
     def _load(self) -> "Network":
         from app.pipeline.pocket.baked.network import Network

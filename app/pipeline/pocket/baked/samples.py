@@ -60,7 +60,8 @@ class SampleProcess:
 
 
 def _paint_samples(backend: str) -> None:
-    psutil.Process().nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 19))
+    me = psutil.Process()
+    me.nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", max(me.nice(), 5)))
     from app.pipeline.pocket.baked.network import Network
 
     network = Network(backend)

@@ -53,7 +53,8 @@ def inked(
     if surface.has_skin:
         # On a face, a heavy pen would blot out the eyes, and any pen would draw wrinkles. So only
         # thin lines are drawn there, and only those that are much darker than the skin.
-        feature = ramp(surface.sharp / surface.skin_tone, 0.95, 0.58)
+        redness = 0.6 * surface.soft_warmth  # a crease is red, and a lash is not
+        feature = ramp((surface.sharp + redness) / surface.skin_tone, 1.13, 0.66)
         thin = mix(thin, (0.55 * fine + 0.95 * surface.bold) * order * feature, surface.face)
         darker = (0.5 * fine + 1.2 * surface.bold) / (surface.ratio * (surface.skin_tone + 0.12))
         accent = ramp(darker, 0.04, 0.22) * feature * surface.face  # pupils, brows and nostrils
@@ -77,9 +78,10 @@ def glowing(
     glow: Glow, surface: Surface, paint: Colour, contour: Vector, halo: Vector, warmth: Vector
 ) -> Colour:
     gas = to_rgb(gradient_at(glow.gas, ramp(warmth, -0.1, 0.4)))
-    calm = 1.0 - 0.5 * surface.face
+    is_pupil = ramp(surface.sharp / surface.skin_tone, 0.8, 0.4)
+    calm = mix(1.0, (0.25 + 0.35 * surface.detail) * (1.0 - 0.9 * is_pupil), surface.face)
     tube = ramp(contour * calm, 0.004, 0.016)
-    core = 0.6 * ramp(contour * calm, 0.014, 0.04)
+    core = 0.6 * ramp(contour * calm * calm, 0.014, 0.04)
     light = gas * (glow.tubes * tube + glow.halo * halo * calm * calm)
     dimmed = 1.0 + light * (1.0 + light * 0.7)  # near enough to an exponential
     return 1.0 - (1.0 - clamp(paint)) * (1.0 - core) / dimmed

@@ -15,7 +15,7 @@ LEAST_SHIFT = 0.02  # cells
 TILES = (8, 6)  # across and down. Each has a vote on whether the camera moved.
 WINDOW = (9, 9)  # cells over which a motion is judged
 # To be believed, the flow must cut the error by this factor and then by this many levels.
-MARGIN = (1.2, 0.15)
+MARGIN = (1.2, 0.3)
 
 
 @dataclass(frozen=True)

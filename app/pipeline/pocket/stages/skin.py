@@ -65,12 +65,13 @@ def _correct(picture: Array, weight: Array, tone: Array, detail: Array, skin: Ar
         for x in range(0, skin.shape[1], LANES):
             value, warmth, _ = channels(load_colour(picture, 0, y, x))
             usual = load(tone, (y, x))
-            # Dark skin turns grey in shadow and under short hair.
+            # Dark skin turns grey in shadow and under short hair, and any skin where it shines.
             shade = ramp(load(weight, (y, x)), 0.1, 0.35) * ramp(usual, 0.45, 0.35)
             shade *= ramp(value - usual, 0.2, 0.1) * ramp(abs(warmth), 0.14, 0.08)
+            shine = ramp(load(weight, (y, x)), 0.35, 0.6) * ramp(value - usual, -0.05, 0.05)
             # A wall may have the colour of skin, but it has no eyes or fingers.
             is_person = ramp(load(detail, (y, x)), LEAST_DETAIL[0], LEAST_DETAIL[1])
-            store(skin, (y, x), max(load(skin, (y, x)), shade) * is_person)
+            store(skin, (y, x), max(load(skin, (y, x)), max(shade, shine)) * is_person)
 
 
 @kernel

@@ -56,7 +56,7 @@ class Tone:
     stepped_on_skin: float = 0.0
     pooling: float = 0.0
     """How much darker a shadow is at its rim, as where a wash has dried."""
-    lift: Curve = curve(0.03, 0.28, 0.52, 0.76, 1)
+    lift: Curve = curve(0.02, 0.26, 0.51, 0.76, 1)
     saturation: float = 1.0
     inks: tuple[Triple, ...] = inks("")
     """The only hues there are, but for skin."""
@@ -95,7 +95,7 @@ def sharpened(surface: Surface, photo: Colour, clutter: Vector) -> Colour:
     # Teeth and the whites of eyes are paler than the skin around them, and are painted lighter.
     pale = ramp(surface.soft_warmth / (surface.soft + 0.05), 0.3, 0.17) * surface.face
     pale *= ramp(surface.soft / surface.skin_tone, 0.8, 1.2)
-    white = 0.13 * pale * ramp(surface.bold, 0.0, -0.08) * ramp(surface.detail, 0.5, 0.9)
+    white = 0.1 * pale * ramp(surface.bold, -0.02, -0.12) * ramp(surface.detail, 0.8, 1.0)
     firmer = 0.3 * surface.detail * min(max(surface.bold, -0.04), 0.12) / surface.ratio
     return join(
         mix(surface.soft, crisp, edge) + white - firmer,
@@ -162,7 +162,7 @@ def graded(tone: Tone, surface: Surface, paint: Colour, value: Vector) -> Colour
     shadow = 1.0 - luma(surface.flat)
     shadow *= shadow
     fill_light = 1.0 + 0.7 * shadow * shadow  # as a painter's eye opens the shadows
-    after = mix(curve_at(tone.lift, value * fill_light), value * fill_light, 0.2 * surface.skin)
+    after = mix(curve_at(tone.lift, value * fill_light), value * fill_light, 0.35 * surface.skin)
 
     # Strong colours gain less, or they would clip. So do near greys, or a colour cast would.
     strength = sqrt(0.5 * warmth * warmth + 0.67 * greenness * greenness)
