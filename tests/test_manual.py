@@ -4,7 +4,11 @@ import cv2
 import pytest
 
 from app.cues import read_cues
+from app.media.sizes import Size
 from app.pipeline.controls import Controls
+from app.pipeline.pocket import recipes
+from app.pipeline.pocket.renderer import Renderer
+from app.pipeline.pocket.thread_pool import ThreadPool
 from app.pipeline.setup import Setup
 from app.presets import Presets
 from tests.pictures import distance, paint, scene
@@ -38,6 +42,14 @@ def test_the_example_preset_and_cues_read(tmp_path):
     assert cue.style.checkpoint == tmp_path / "toon.safetensors"
     _, cues = read_cues(ROOT / "examples/cues.toml", Setup(), Controls())
     assert [each.controls.prompt for each in cues] == ["watercolour", "neon"]
+
+
+def test_the_example_look_paints(monkeypatch):
+    [example] = blocks("docs/renderer.md", "python")
+    exec(example, names := dict(vars(recipes)))
+    monkeypatch.setitem(recipes.RECIPES, "chalk", names["CHALK"])
+    painted = Renderer(Size(640, 360), ThreadPool(1)).paint(scene(), {"chalk": 1}, 1)
+    assert distance(painted, scene()) > 20
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
