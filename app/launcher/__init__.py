@@ -48,6 +48,7 @@ def start(arguments: list[str]) -> None:
 
 
 def _run_here() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # an import may swallow a KeyboardInterrupt
     from app.commands import main
 
     main()

@@ -10,7 +10,8 @@ from pathlib import Path
 
 from app.errors import UserError
 from app.launcher.gpu import find_gpus, plan_for
-from app.launcher.packages import Pip, install, say
+from app.launcher.packages import Pip, check_imports, extras_failure, install, say
+from app.launcher.system import System
 
 
 class Environment:
@@ -34,32 +35,40 @@ class Environment:
         optional = project["optional-dependencies"]
         if unknown := [name for name in extras if name not in optional]:
             raise UserError(f'There is no extra "{unknown[0]}". Choose from {", ".join(optional)}.')
-        groups = [project["dependencies"], *(optional[name] for name in extras)]
-        pins = self._pins.read_text("utf-8")
-        marks = {hashlib.sha256(f"{group}{pins}".encode()).hexdigest() for group in groups}
-        done = (
-            set(self._receipt.read_text().split())
-            if self.exists() and self._receipt.exists()
-            else set()
-        )
-        if marks <= done and not again:
+        mark = self._mark(project["dependencies"])
+        done = self._done()
+        if not again and {mark, *(self._mark(optional[name]) for name in extras)} <= done:
             return
 
-        requirements = [requirement for group in groups for requirement in group]
         plan = plan_for(find_gpus())
+        System.here().check(self._root, with_cuda=plan.torch_build != "cpu")
         say(f"Setting Allaprima up in {self.folder}. Nothing is installed outside that folder.")
         try:
             if not self._works():
                 done = set()
                 self._create()
-            install(Pip(self.python, self._pins), requirements, plan)
+            pip = Pip(self.python, self._pins)
+            is_whole = install(pip, project["dependencies"], plan)
+            failed = [name for name in extras if not pip.install(*optional[name])]
+            check_imports(pip, self.folder)
             self._compile_kernels()
-            self._receipt.write_text("\n".join(marks | done if marks & done else marks))
+            marks = {mark, *(self._mark(optional[name]) for name in extras if name not in failed)}
+            self._receipt.write_text("\n".join(marks | done if mark in done else marks))
         except OSError as error:
             raise UserError(
                 f"{self.folder} cannot be set up: {error.strerror or error}."
             ) from error
-        say("Set-up is done.")
+        if failed:
+            raise extras_failure(failed)
+        say("Set-up is done." if is_whole else "Pocket is set up, but not all that the GPU needs.")
+
+    def _mark(self, requirements: list[str]) -> str:
+        pins = self._pins.read_text("utf-8")
+        return hashlib.sha256(f"{requirements}{pins}".encode()).hexdigest()
+
+    def _done(self) -> set[str]:
+        has_receipt = self.exists() and self._receipt.exists()
+        return set(self._receipt.read_text().split()) if has_receipt else set()
 
     def _compile_kernels(self) -> None:
         """If this fails, the app tries again when it starts, and names any fault."""

@@ -9,6 +9,12 @@ from app.errors import UserError
 from app.launcher.gpu import Plan
 
 TORCH_INDEX = "https://download.pytorch.org/whl/"
+NATIVE_PACKAGES = "torch", "cv2", "av", "numba"
+REMEDIES = {
+    "midi": "python-rtmidi has wheels only for Python 3.11 and 3.12. With a later one it needs a "
+    "C++ compiler; or delete .venv, and run main.py with Python 3.12.",
+    "keys": "On Linux it needs a C compiler and Python's headers.",
+}
 
 
 def say(message: str) -> None:
@@ -23,15 +29,25 @@ class Pip:
         pins = self._pins.read_text("utf-8").split()
         return next(pin for pin in pins if pin.startswith(f"{name}=="))
 
-    def install(self, *arguments: str, quiet: bool = False) -> bool:
+    def install(self, *arguments: str, quiet: bool = False, wheels_only: bool = False) -> bool:
         command = [str(self._python), "-m", "pip", "install", "--disable-pip-version-check"]
         command += ["--constraint", str(self._pins), *arguments]
+        if wheels_only:  # or pip would spend an hour trying to compile what has no wheel
+            command += ["--only-binary", ":all:"]
         errors = subprocess.DEVNULL if quiet else None
         return subprocess.call(command, stdout=sys.stderr, stderr=errors) == 0
 
+    def import_fault(self) -> str | None:
+        """pip takes a package that it half unpacked for one that is installed."""
+        command = [str(self._python), "-I", "-c", f"import {', '.join(NATIVE_PACKAGES)}"]
+        done = subprocess.run(command, capture_output=True, text=True, errors="replace")
+        if done.returncode == 0:
+            return None
+        return (done.stderr.strip() or f"Python stopped with {done.returncode}").splitlines()[-1]
 
-def install(pip: Pip, requirements: list[str], plan: Plan, platform: str = sys.platform) -> None:
-    """GPU packages are a bonus: if they fail, the CPU's are installed and Pocket paints."""
+
+def install(pip: Pip, requirements: list[str], plan: Plan, platform: str = sys.platform) -> bool:
+    """False if the GPU's packages failed. The CPU's are then installed, and Pocket paints."""
     names = [re.split(r"[^\w-]", line)[0] for line in requirements if ";" not in line]
     on_gpu = plan.torch_build != "cpu"
     say(f"It will install {', '.join(names)} and what they need.")
@@ -49,13 +65,31 @@ def install(pip: Pip, requirements: list[str], plan: Plan, platform: str = sys.p
         on_gpu = False
     if not on_gpu and platform == "linux":  # elsewhere the usual torch is the CPU's
         _install_cpu_torch(pip)
-    if not pip.install(*requirements):
+    if not pip.install(*requirements, wheels_only=True):
         raise UserError(
             "The packages did not install; pip gives the reason above. "
             "Check the network and the free disk space, then run this again."
         )
     if on_gpu and plan.tensorrt and not pip.install(plan.tensorrt):
         say('TensorRT did not install. To try again, run "python main.py setup".')
+        return False
+    return on_gpu or plan.torch_build == "cpu"
+
+
+def check_imports(pip: Pip, folder: Path, platform: str = sys.platform) -> None:
+    if fault := pip.import_fault():
+        remedy = f"Delete {folder}, and run this again."
+        if platform == "win32" and "dll" in fault.lower():
+            remedy = "Install Microsoft's Visual C++ Redistributable (x64), and run this again."
+        raise UserError(f"The packages are installed, but do not load ({fault}). {remedy}")
+
+
+def extras_failure(names: list[str]) -> UserError:
+    reasons = [
+        f'The extra "{name}" did not install. {REMEDIES.get(name, "pip gives the reason above.")}'
+        for name in names
+    ]
+    return UserError(" ".join([*reasons, "Everything else is set up."]))
 
 
 def _install_cuda_torch(pip: Pip, build: str, platform: str) -> bool:

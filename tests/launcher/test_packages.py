@@ -13,7 +13,7 @@ class Index(Pip):
         super().__init__(None, ROOT / "constraints.txt")
         self.lacking, self.installed = lacking, []
 
-    def install(self, *arguments, quiet=False):
+    def install(self, *arguments, quiet=False, wheels_only=False):
         if any(word in " ".join(arguments) for word in self.lacking):
             return False
         self.installed.append(" ".join(arguments).replace(self.pinned("torch"), "torch"))
@@ -54,7 +54,7 @@ def test_windows_with_a_gpu_gets_a_cuda_build_and_tensorrt():
 
 @pytest.mark.parametrize("lacking", ["cu126", "tensorrt"])
 def test_the_app_is_installed_though_a_gpu_package_fails(lacking, capsys):
-    install(index := Index(lacking), ["av"], Plan("cu126", "tensorrt-cu12"), "linux")
+    assert not install(index := Index(lacking), ["av"], Plan("cu126", "tensorrt-cu12"), "linux")
     assert index.installed[-1] == "av"
     assert "did not install" in capsys.readouterr().err
 
