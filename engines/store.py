@@ -4,7 +4,9 @@ import hashlib
 import json
 import os
 import shutil
+import time
 import zlib
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -17,6 +19,7 @@ from engines.targets import Target
 
 VERSION = 1
 LARGEST = 12 * 10**9  # bytes: about four of Live2Diff's UNets
+RENAME_TRIES, RENAME_PAUSE_S = 30, 1.0
 RECORD, DRAFTS = "entry.json", "drafts"
 
 
@@ -71,6 +74,10 @@ class Store:
     def add(self, key: Key, draft: Path) -> Path:
         (draft / RECORD).write_text(json.dumps(_record(key, draft), indent=2))
         self.remove(key)
+        for _ in range(RENAME_TRIES - 1):
+            with suppress(PermissionError):  # on Windows, while a virus scanner reads the engine
+                return draft.rename(self.folder / str(key))
+            time.sleep(RENAME_PAUSE_S)
         return draft.rename(self.folder / str(key))
 
     def remove(self, key: Key) -> None:

@@ -167,18 +167,78 @@ def microphone(monkeypatch, name, loudness):
         usual | {"name": name, "index": 1, "max_input_channels": 1},
         usual | {"name": name, "index": 2, "max_input_channels": 1, "hostapi": 1},
     ]
-    members = {"query_devices": lambda: devices, "default": SimpleNamespace(hostapi=0)}
+    listed = list(devices)  # PortAudio looks only as it starts
+
+    def terminate():
+        listed.clear()
+        for stream in streams:
+            stream.close()
+
+    members = {
+        "plugged": devices,
+        "query_devices": lambda: list(listed),
+        "_initialize": lambda: listed.extend(devices),
+        "_terminate": terminate,
+        "default": SimpleNamespace(hostapi=0),
+    }
     _module(monkeypatch, "sounddevice", InputStream=InputStream, PortAudioError=OSError, **members)
     return streams
 
 
 def keyboard(monkeypatch):
-    """pynput's GlobalHotKeys. Returns the combinations that are being listened for."""
-    listening = {}
+    """pynput's Listener. `hold` presses keys in turn and lets them go: names, or virtual-key codes.
 
-    def hot_keys(actions):
-        return SimpleNamespace(start=lambda: listening.update(actions), stop=listening.clear)
+    Like pynput on a French layout, it gives each code a character that is not its digit.
+    """
+    desk = SimpleNamespace(listeners=[])
 
+    def listener(on_press, on_release):
+        pair = on_press, on_release
+        return SimpleNamespace(
+            start=lambda: desk.listeners.append(pair), stop=lambda: desk.listeners.remove(pair)
+        )
+
+    def hold(*keys, release=True):
+        events = [
+            SimpleNamespace(name=key) if isinstance(key, str) else SimpleNamespace(vk=key, char="&")
+            for key in keys
+        ]
+        for on_press, on_release in desk.listeners:
+            for event in events:
+                on_press(event)
+            for event in reversed(events if release else []):
+                on_release(event)
+
+    desk.hold = hold
     monkeypatch.delenv("WAYLAND_DISPLAY", raising=False)
-    _module(monkeypatch, "pynput.keyboard", GlobalHotKeys=hot_keys)
-    return listening
+    _module(monkeypatch, "pynput.keyboard", Listener=listener)
+    return desk
+
+
+def mac_keyboard(monkeypatch):
+    """AppKit's event monitors. A global one hears nothing without the Accessibility permission."""
+    desk = SimpleNamespace(is_trusted=True, monitors={})
+
+    def adder(where):
+        def add(mask, handler):
+            assert (mask, threading.current_thread()) == (1 << 10, threading.main_thread())
+            desk.monitors[where] = handler
+            return where
+
+        return add
+
+    def press(where, code, flags, *, repeat=False):
+        answers = {"keyCode": code, "modifierFlags": flags, "isARepeat": repeat}
+        event = SimpleNamespace(**{name: lambda x=x: x for name, x in answers.items()})
+        return desk.monitors[where](event) is event
+
+    events = SimpleNamespace(
+        addGlobalMonitorForEventsMatchingMask_handler_=adder("elsewhere"),
+        addLocalMonitorForEventsMatchingMask_handler_=adder("here"),
+        removeMonitor_=desk.monitors.pop,
+    )
+    flags = {"NSEventModifierFlagControl": 1 << 18, "NSEventModifierFlagOption": 1 << 19}
+    _module(monkeypatch, "AppKit", NSEvent=events, NSEventMaskKeyDown=1 << 10, **flags)
+    _module(monkeypatch, "ApplicationServices", AXIsProcessTrusted=lambda: desk.is_trusted)
+    desk.press = press
+    return desk

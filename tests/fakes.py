@@ -2,7 +2,6 @@
 
 import threading
 import time
-from types import SimpleNamespace
 
 import cv2
 
@@ -24,6 +23,7 @@ class Webcam:
         self.waiting = []
         """Frames that the driver has kept since the last read."""
         self.opened = []
+        self.clock = 0
 
 
 class Device:
@@ -46,12 +46,20 @@ class Device:
         self.width = value if key == cv2.CAP_PROP_FRAME_WIDTH else self.width
         self.fps = value if key == cv2.CAP_PROP_FPS else self.fps
         if self.backend == cv2.CAP_V4L2:
-            self.fps = self.get(cv2.CAP_PROP_FPS)
+            self.fps = self.real_rate()
         return True
 
     def get(self, key):
         assert key == cv2.CAP_PROP_FPS
+        return self.fps if self.backend == cv2.CAP_DSHOW else self.real_rate()  # what was asked
+
+    def real_rate(self):
         return min(self.fps, self.webcam.rates.get((self.format, self.width), 30))
+
+    def read(self):
+        """It takes a frame's time on the webcam's own clock."""
+        self.webcam.clock += 1 / self.real_rate()
+        return self.webcam.sends, self.webcam.picture
 
     def grab(self):
         if self.webcam.waiting:
@@ -71,6 +79,16 @@ class Device:
         self.released = True
 
 
+class Listing:
+    def __init__(self, index, name):
+        self.cam_idx, self._name = index, name
+
+    @property
+    def cam_name(self):
+        """V4L2 has room for 31 bytes, and OpenCV decodes them strictly."""
+        return self._name.encode()[:31].decode()
+
+
 def plug_in(monkeypatch, *names):
     """Cameras behind OpenCV's interface. Indices shift as they come and go."""
     webcams = [Webcam(name) for name in names]
@@ -79,7 +97,7 @@ def plug_in(monkeypatch, *names):
         return [webcam for webcam in webcams if webcam.plugged]
 
     def listed(backend):
-        return [SimpleNamespace(cam_idx=i, cam_name=w.name) for i, w in enumerate(present())]
+        return [Listing(index, webcam.name) for index, webcam in enumerate(present())]
 
     monkeypatch.setattr(cv2, "VideoCapture", lambda at, backend: Device(present()[at], backend))
     monkeypatch.setattr(cv2.videoio_registry, "enumerateDevices", listed)

@@ -1,14 +1,18 @@
 """Cameras, through OpenCV. docs/architecture.md says what this assumes of each backend."""
 
 import os
+import re
 import sys
 import time
 from collections import Counter
 from collections.abc import Callable, Generator
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from pathlib import Path
+from statistics import median
 from threading import Event
+from typing import Any
 
 import cv2
 
@@ -26,6 +30,10 @@ FULL_HD = Size(1920, 1080)
 SIZES = Size(1280, 720), Size(960, 540), Size(640, 480)
 SMOOTH = 24  # frames a second
 BUFFERS = 4  # frames that V4L2 keeps for a reader who is late
+TIMED_FRAMES = 6
+# OBS's, v4l2loopback's and Unity Capture's. Allaprima may be what feeds them.
+OUTPUT_NAMES = re.compile("OBS Virtual|OBS-Camera|Dummy video|Unity Video Capture", re.IGNORECASE)
+JOIN_THE_GROUP = 'Join the group "video", and log in again.'
 FRESH = 0.002  # seconds; a frame that comes sooner than this was already waiting
 
 
@@ -41,6 +49,15 @@ class Camera:
     @property
     def address(self) -> str:
         return f"camera:{self.name}"  # indices change as devices come and go
+
+    @property
+    def may_be_our_output(self) -> bool:
+        return OUTPUT_NAMES.search(self.name) is not None
+
+    @property
+    def is_virtual(self) -> bool:
+        """A Mac's Desk View is another crop of a real camera, which shows no face."""
+        return self.may_be_our_output or "desk view" in self.name.casefold()
 
     def pictures(self, stop: Event, hear: Hear) -> Generator[Pixels]:
         index = self._index_now()
@@ -73,11 +90,8 @@ class Camera:
         raise UserError(f"{self.name} is unplugged. Painting goes on when it is back.")
 
     def _refusal(self, index: int) -> str:
-        node = DEVICES / f"video{index}"
-        if BACKEND == cv2.CAP_V4L2 and node.exists() and not os.access(node, os.R_OK | os.W_OK):
-            return (
-                f'You are not allowed to use {self.name}. Join the group "video", and log in again.'
-            )
+        if DEVICES / f"video{index}" in _forbidden_devices():
+            return f"You are not allowed to use {self.name}. {JOIN_THE_GROUP}"
         return (
             f"{self.name} will not open. Close other programs that use it, "
             "and check that camera access is allowed."
@@ -94,8 +108,20 @@ def _ask_for_a_smooth_format(device: cv2.VideoCapture, sizes: tuple[Size, ...]) 
         # at any later change.
         for key, value in shape + compressed if BACKEND == cv2.CAP_DSHOW else compressed + shape:
             device.set(key, value)
-        if not 0 < device.get(cv2.CAP_PROP_FPS) < SMOOTH:
+        if not 0 < _rate_of(device) < SMOOTH:
             return
+
+
+def _rate_of(device: cv2.VideoCapture) -> float:
+    """0 if it is not known. DirectShow reports whatever was asked for, so there it is timed."""
+    if BACKEND != cv2.CAP_DSHOW:
+        return device.get(cv2.CAP_PROP_FPS)
+    times = []
+    for _ in range(TIMED_FRAMES):
+        if not device.read()[0]:
+            return 0
+        times.append(time.perf_counter())
+    return 1 / max(median(later - earlier for earlier, later in pairwise(times)), 1e-6)
 
 
 def _newest(device: cv2.VideoCapture) -> Pixels | None:
@@ -129,7 +155,7 @@ def ask_permission(answer: Callable[[bool], None]) -> None:
 def list_cameras() -> list[Camera]:
     """Names are unique: the second of two alike ends in "(2)"."""
     found = [
-        Camera(device.cam_idx, device.cam_name.strip() or "Camera")
+        Camera(device.cam_idx, _name_of(device).strip() or "Camera")
         for device in cv2.videoio_registry.enumerateDevices(BACKEND)
     ]
     cameras, makes, seen = [], Counter(camera.name for camera in found), Counter[str]()
@@ -138,3 +164,23 @@ def list_cameras() -> list[Camera]:
         name = make if seen[make] == 1 else f"{make} ({seen[make]})"
         cameras.append(replace(camera, name=name, alike=makes[make]))
     return cameras
+
+
+def why_no_camera() -> str:
+    """What to do when none is listed."""
+    if forbidden := _forbidden_devices():
+        return f"You are not allowed to use {forbidden[0]}. {JOIN_THE_GROUP}"
+    return "Plug one in, or paint a file."
+
+
+def _name_of(device: Any) -> str:
+    try:
+        return device.cam_name
+    except UnicodeDecodeError as error:  # V4L2 cuts a name at 31 bytes, even inside a character
+        return error.object.decode(errors="ignore")
+
+
+def _forbidden_devices() -> list[Path]:
+    """OpenCV leaves these out of its list."""
+    nodes = sorted(DEVICES.glob("video*")) if BACKEND == cv2.CAP_V4L2 else []
+    return [node for node in nodes if not os.access(node, os.R_OK | os.W_OK)]

@@ -1,5 +1,6 @@
 """Microphones, through PortAudio."""
 
+import sys
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -9,22 +10,35 @@ from app.arrays import Array
 from app.errors import UserError
 from app.media.frame import Hear, Sound
 
+_listening: set["Microphone"] = set()
+
 
 def _library() -> Any:
     try:
         import sounddevice
     except Exception as error:  # OSError without PortAudio, or its own error if that cannot start
-        raise UserError(
-            'Microphones need PortAudio. Install it, as with "sudo apt install libportaudio2".'
-        ) from error
+        if sys.platform == "linux":  # elsewhere the package brings its own
+            remedy = 'Install it, as with "sudo apt install libportaudio2".'
+        else:
+            remedy = f"It did not start: {error}."
+        raise UserError(f"Microphones need PortAudio. {remedy}") from error
     return sounddevice
 
 
 def list_microphones() -> dict[str, dict[str, Any]]:
     """By name. Only the usual host API's: Windows lists each one under four."""
     library = _library()
-    found = [device for device in library.query_devices() if device["max_input_channels"]]
-    return {d["name"]: d for d in found if d["hostapi"] == library.default.hostapi}
+    try:
+        if not _listening:  # PortAudio looks for devices only as it starts, and that ends streams
+            with suppress(library.PortAudioError):  # the last start may have failed
+                library._terminate()
+            library._initialize()
+        found = [device for device in library.query_devices() if device["max_input_channels"]]
+        return {d["name"]: d for d in found if d["hostapi"] == library.default.hostapi}
+    except library.PortAudioError as error:
+        raise UserError(
+            f"Microphones cannot be listed. PortAudio says: {error.args[0]}."
+        ) from error
 
 
 class Microphone:
@@ -60,8 +74,10 @@ class Microphone:
             self._stream.start()
         except self._error as error:
             raise UserError(f"{device['name']} will not open: {error.args[0]}.") from error
+        _listening.add(self)
 
     def close(self) -> None:
         self._open = False
         with suppress(self._error):
             self._stream.close()
+        _listening.discard(self)

@@ -1,27 +1,95 @@
-"""Keys that work while another program has the focus, through pynput."""
+"""Ctrl+Alt and a digit, while another program has the focus.
+
+A digit alone would fire whenever it was typed. Keys are known by their codes and not by their
+characters, since French and Czech keyboards have other characters there.
+"""
 
 import os
 import sys
 from collections.abc import Callable
-from functools import partial
+from typing import Any
 
 from app.errors import UserError
 from app.extras import extra
 from app.presets import KEYS
 
+FEATURE = "Listening for keys everywhere"
+DIGITS = {ord(str(key)): key for key in KEYS}  # as Windows and X11 number them
+MAC_DIGITS = dict(zip((18, 19, 20, 21, 23, 22, 26, 28, 25), KEYS, strict=True))
+CONTROLS = {"ctrl", "ctrl_l", "ctrl_r"}
+ALTS = {"alt", "alt_l"}  # Windows sends AltGr, which types # and @, as Ctrl and the right Alt
 
-class Hotkeys:
-    """Ctrl+Alt and a digit: a digit alone would fire whenever it was typed."""
+
+def listen_for_keys(hear: Callable[[int], None]) -> "PynputKeys | MacKeys":
+    """Call it on the main thread."""
+    if sys.platform == "linux" and os.environ.get("WAYLAND_DISPLAY"):
+        raise UserError("Wayland allows no global keys. Use OSC or MIDI instead.")
+    return MacKeys(hear) if sys.platform == "darwin" else PynputKeys(hear)
+
+
+class PynputKeys:
+    """pynput's own GlobalHotKeys drops the injected keys that a Stream Deck sends."""
 
     def __init__(self, hear: Callable[[int], None]) -> None:
-        if sys.platform == "linux" and os.environ.get("WAYLAND_DISPLAY"):
-            raise UserError("Wayland allows no global keys. Use OSC or MIDI instead.")
-        keyboard = extra("pynput.keyboard", "Listening for keys everywhere", "keys")
-        actions = {f"<ctrl>+<alt>+{key}": partial(hear, key) for key in KEYS}
-        if sys.platform == "win32":  # where a digit with Ctrl comes only as its key's code
-            actions |= {f"<ctrl>+<alt>+<{ord(str(key))}>": partial(hear, key) for key in KEYS}
-        self._listener = keyboard.GlobalHotKeys(actions)
+        self._hear = hear
+        self._alts = ALTS if sys.platform == "win32" else {*ALTS, "alt_r"}
+        self._down = set[str | int | None]()
+        keyboard = extra("pynput.keyboard", FEATURE, "keys")
+        self._listener = keyboard.Listener(on_press=self._press, on_release=self._release)
         self._listener.start()
 
     def close(self) -> None:
         self._listener.stop()
+
+    def _press(self, key: Any) -> None:
+        name = _name_of(key)
+        is_new = name not in self._down
+        self._down.add(name)
+        if name == "delete":  # after Ctrl+Alt+Delete, Windows tells nobody of their release
+            self._down.clear()
+        has_modifiers = self._down & CONTROLS and self._down & self._alts
+        if is_new and has_modifiers and isinstance(name, int) and name in DIGITS:
+            self._hear(DIGITS[name])
+
+    def _release(self, key: Any) -> None:
+        self._down.discard(_name_of(key))
+
+
+def _name_of(key: Any) -> str | int | None:
+    """A modifier's name, or an ordinary key's code."""
+    return getattr(key, "name", None) or getattr(key, "vk", None)
+
+
+class MacKeys:
+    """pynput asks for the keyboard's layout from its own thread, for which macOS kills the app."""
+
+    def __init__(self, hear: Callable[[int], None]) -> None:
+        self._hear = hear
+        if not extra("ApplicationServices", FEATURE, "keys").AXIsProcessTrusted():
+            raise UserError(
+                "Global keys need permission. Allow your terminal in System Settings, "
+                "Privacy & Security, Accessibility."
+            )
+        self._kit = kit = extra("AppKit", FEATURE, "keys")
+        events, mask = kit.NSEvent, kit.NSEventMaskKeyDown
+        self._monitors = [  # the first hears only what is typed in other programs
+            events.addGlobalMonitorForEventsMatchingMask_handler_(mask, self._notice),
+            events.addLocalMonitorForEventsMatchingMask_handler_(mask, self._filter),
+        ]
+
+    def close(self) -> None:
+        while self._monitors:
+            self._kit.NSEvent.removeMonitor_(self._monitors.pop())
+
+    def _digit(self, event: Any) -> int | None:
+        both = self._kit.NSEventModifierFlagControl | self._kit.NSEventModifierFlagOption
+        return MAC_DIGITS.get(event.keyCode()) if event.modifierFlags() & both == both else None
+
+    def _notice(self, event: Any) -> None:
+        if (digit := self._digit(event)) and not event.isARepeat():
+            self._hear(digit)
+
+    def _filter(self, event: Any) -> Any:
+        """What it returns goes on to the window."""
+        self._notice(event)
+        return None if self._digit(event) else event

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QCheckBox
 
 from app.air import Air
 from app.errors import UserError
-from app.remote.hotkeys import Hotkeys
+from app.remote.hotkeys import listen_for_keys
 from app.remote.midi import MidiInputs
 from app.remote.osc import PREFIX, OscServer
 from app.ui.knobs import Knobs
@@ -45,7 +45,7 @@ class Remote(QObject):
         where = air.osc_host, air.osc_port
         self._keep(page.osc, where, lambda: OscServer(*where, self._later(self._osc)))
         self._keep(page.midi, None, lambda: MidiInputs(self._later(self._midi)))
-        self._keep(page.keys, None, lambda: Hotkeys(self._later(self._key)))
+        self._keep(page.keys, None, lambda: listen_for_keys(self._later(self._key)))
 
     def close(self) -> None:
         self._page.changed.disconnect(self.follow)

@@ -2,6 +2,7 @@ import os
 import time
 from dataclasses import fields, replace
 from functools import partial
+from pathlib import Path
 
 import psutil
 import pytest
@@ -103,3 +104,16 @@ def test_too_little_ram_or_disk_is_refused_before_starting(store, monkeypatch):
     assert "GB of RAM" in finished(Build(store, [KEY], list, 10**15)).fault
     monkeypatch.setattr(build, "RAM", 0)
     assert "GB of disk" in finished(Build(store, [KEY], list, 10**15)).fault
+
+
+def test_a_build_is_not_lost_to_a_virus_scanner(store, monkeypatch):
+    rename, refusals = Path.rename, [PermissionError()] * 2
+
+    def scanned(path, target):
+        if refusals:
+            raise refusals.pop()
+        return rename(path, target)
+
+    monkeypatch.setattr("engines.store.RENAME_PAUSE_S", 0)
+    monkeypatch.setattr(Path, "rename", scanned)
+    assert add(store, KEY) == store.find(KEY)

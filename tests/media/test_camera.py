@@ -36,10 +36,11 @@ def test_the_largest_format_that_gives_30_fps_is_chosen(monkeypatch, backend, ra
     [brio] = plug_in(monkeypatch, "Brio")
     brio.rates = rates
     monkeypatch.setattr(camera, "BACKEND", backend)
+    monkeypatch.setattr(camera, "time", SimpleNamespace(perf_counter=lambda: brio.clock))
     with stream() as pictures:
         next(pictures)
     [device] = brio.opened
-    assert (device.format, device.width, device.get(cv2.CAP_PROP_FPS)) == ("MJPG", *chosen)
+    assert (device.format, device.width, device.real_rate()) == ("MJPG", *chosen)
 
 
 def test_frames_that_waited_in_the_driver_are_never_painted(monkeypatch):

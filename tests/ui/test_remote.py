@@ -150,13 +150,14 @@ def test_midi_controls_are_learnt_remembered_and_found_again(open_window, monkey
 
 
 def test_keys_work_everywhere_only_once_the_user_opts_in(open_window, monkeypatch):
-    listening = fake_gear.keyboard(monkeypatch)
+    desk = fake_gear.keyboard(monkeypatch)
+    listening = desk.listeners
     window = open_window(settings=Settings(prompt="neon"))
     window.presets.save("Night")
     window.panel.steering.use_look("oil", False)
     assert not listening
     window.panel.remote.keys.click()
-    listening["<ctrl>+<alt>+1"]()
+    desk.hold("ctrl_l", "alt_l", ord("1"))
     until(lambda: window.settings().prompt == "neon")
     window.panel.remote.keys.click()
     assert not listening
