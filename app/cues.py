@@ -14,7 +14,7 @@ from app.pipeline.controls import Controls, steered
 from app.pipeline.conversion import Cue
 from app.pipeline.fade import LONGEST_FADE
 from app.pipeline.setup import Setup
-from app.presets import find_preset
+from app.presets import Presets, find_preset
 
 
 def _seconds(value: Any) -> Any:
@@ -42,7 +42,9 @@ class CueList(Document):
 def read_cues(path: Path, setup: Setup, controls: Controls) -> tuple[Setup, list[Cue]]:
     """Each cue changes what the one before left. "auto" becomes the model that the presets name."""
     entries = sorted(read_document(path, CueList).cues, key=lambda entry: entry.at)
-    presets = {name: find_preset(name, path.parent) for name in {e.preset for e in entries} if name}
+    own = Presets()
+    names = {entry.preset for entry in entries if entry.preset}
+    presets = {name: find_preset(name, path.parent, own) for name in names}
     models = {preset.model for preset in presets.values()} | {setup.model}
     if len(named := sorted(filter(None, models - {"auto"}))) > 1:
         raise UserError(f"{path} needs both {named[0]} and {named[1]}. One model paints a file.")

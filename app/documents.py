@@ -16,6 +16,7 @@ from pydantic import (
 
 from app.errors import UserError
 from app.files import read_text
+from app.paths import typed_path
 
 
 class Damaged(UserError):
@@ -56,7 +57,7 @@ def unknown_key(key: str, known: list[str]) -> str:
 
 
 def beside(path: Path, info: ValidationInfo) -> Path:
-    return (info.context or Path()) / path.expanduser()
+    return (info.context or Path()) / typed_path(path)
 
 
 Place = Annotated[Path, AfterValidator(beside)]

@@ -1,23 +1,30 @@
 """Reading what users typed, and writing so that a failure leaves whatever was there before."""
 
 import codecs
+import errno
 import os
 import secrets
-import tempfile
+import shutil
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from itertools import chain, count
+from itertools import count
 from pathlib import Path
 
 from app.errors import UserError
 
 LARGEST_TEXT = 1_000_000
+SCANNER_PAUSES_S = (0.05, 0.15, 0.4, 1.0) if os.name == "nt" else ()
+
+_drafts = set[Path]()
 
 
 def read_text(path: Path) -> str:
     """In whichever encoding and line endings an editor chose. Raises OSError or ValueError."""
     if path.stat().st_size > LARGEST_TEXT:
         raise ValueError("it is over 1 MB")
+    if not path.is_file() and not path.is_dir():
+        raise OSError(errno.EINVAL, "it is not an ordinary file")  # a pipe would wait for ever
     content = path.read_bytes()
     wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     try:
@@ -34,43 +41,48 @@ def in_bytes(count: float) -> str:
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a draft beside `path`, with the same suffix, that becomes `path` if all goes well."""
-    path = path.resolve()  # a link stays a link
-    draft = path.with_name(f".draft-{secrets.token_hex(4)}{path.suffix}")
+    real = Path(os.path.realpath(path))  # a link stays a link
+    draft = real.with_name(f".draft-{secrets.token_hex(4)}{path.suffix}")
+    _drafts.add(draft)
     try:
         yield draft
         with draft.open("r+b") as file:
             os.fsync(file.fileno())  # or a power cut could leave the new name on no content
-        draft.replace(path)
+        with suppress(OSError):  # there may be no old file, and FAT has no modes
+            shutil.copymode(real, draft)
+        _move(draft, real)
     finally:
+        _drafts.discard(draft)
         draft.unlink(missing_ok=True)
 
 
-def check_writable(path: Path) -> None:
-    """Refuse now what would otherwise fail after the work is done."""
-    try:
-        if path.is_dir():
-            raise UserError(f"{path} is a folder. Name a file to write.")
-        if not path.parent.is_dir():
-            raise UserError(f"There is no folder {path.parent} to write in. Create it first.")
-        with tempfile.TemporaryFile(dir=path.parent):
-            pass
-    except OSError as error:
-        raise cannot_write(path, error) from error
+def remove_drafts() -> None:
+    """For a process that is about to end without waiting for its threads."""
+    for draft in _drafts.copy():
+        with suppress(OSError):
+            draft.unlink()
+
+
+def _move(draft: Path, path: Path) -> None:
+    """On Windows, a virus scanner holds a new file for a moment, and that refuses a rename."""
+    for pause in SCANNER_PAUSES_S:
+        with suppress(PermissionError):
+            draft.replace(path)
+            return
+        time.sleep(pause)
+    draft.replace(path)
 
 
 def cannot_write(path: Path, error: Exception) -> UserError:
     return UserError(f"{path} cannot be written: {getattr(error, 'strerror', None) or error}.")
 
 
+def numbered(path: Path) -> Iterator[Path]:
+    """`path`, then "name 2", "name 3" and so on."""
+    yield path
+    for number in count(2):
+        yield path.with_stem(f"{path.stem} {number}")
+
+
 def unused(path: Path) -> Path:
-    """`path`, or if that is taken, "name 2", "name 3" and so on."""
-    numbered = (path.with_stem(f"{path.stem} {number}") for number in count(2))
-    return next(name for name in chain([path], numbered) if not os.path.lexists(name))
-
-
-def claim(path: Path) -> Path:
-    """A new, empty file under an unused name. Two programs at once get two names."""
-    while True:
-        with suppress(FileExistsError):
-            (name := unused(path)).touch(exist_ok=False)
-            return name
+    return next(name for name in numbered(path) if not os.path.lexists(name))

@@ -6,6 +6,8 @@ from pathlib import Path
 
 import platformdirs
 
+from app.paths import real_path, typed_path
+
 _PACKAGE = Path(__file__).resolve().parent
 # A wheel carries the assets inside the package; a checkout has them beside it.
 ASSETS = _PACKAGE / "assets" if (_PACKAGE / "assets").is_dir() else _PACKAGE.parent / "assets"
@@ -41,7 +43,7 @@ def built_engines() -> Path:
 
 
 def models() -> Path:
-    return Path(os.environ.get("ALLAPRIMA_MODELS") or _data("models"))
+    return typed_path(os.environ.get("ALLAPRIMA_MODELS") or _data("models"))
 
 
 def recordings() -> Path:
@@ -67,7 +69,9 @@ def rescued() -> Path:
 
 
 def log_file() -> Path:
-    return _user("logs", platformdirs.user_log_path("allaprima", False)) / "allaprima.log"
+    """Its real path: the Microsoft Store's Python keeps it elsewhere than it says."""
+    folder = _user("logs", platformdirs.user_log_path("allaprima", False))
+    return real_path(folder / "allaprima.log")
 
 
 def _cache(name: str) -> Path:
@@ -81,4 +85,4 @@ def _data(name: str) -> Path:
 def _user(name: str, usual: Path) -> Path:
     """ALLAPRIMA_HOME gathers everything in one folder, for a portable install."""
     home = os.environ.get("ALLAPRIMA_HOME")
-    return Path(home) / name if home else usual
+    return typed_path(home) / name if home else usual

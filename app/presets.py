@@ -1,6 +1,5 @@
 """A user's own presets: what to paint with, under a name, in a TOML file each."""
 
-import os
 import re
 from dataclasses import dataclass, replace
 from pathlib import Path, PureWindowsPath
@@ -16,8 +15,9 @@ from app.files import cannot_write, replacing, unused
 from app.media.pictures import save_picture
 from app.models.live2diff.presets import PRESETS
 from app.models.live2diff.style import Lora, Style
+from app.paths import cannot_read, is_file, typed_path
 from app.pipeline.controls import LONGEST_PROMPT, Controls
-from app.pipeline.setup import MODELS, Setup
+from app.pipeline.setup import MODELS, Setup, family_of
 
 LONGEST_NAME = 60
 KEYS = range(1, 10)
@@ -50,6 +50,9 @@ class Preset(Document):
     second_prompt: str = Controls.second_prompt
     blend: float = Controls.blend
     strength: float | None = None
+    strength_for: str | None = None
+    fallback_look: Prompt = Controls.fallback_look
+    second_fallback_look: Prompt = Controls.second_fallback_look
     template: str = Controls.template
     model: ModelName | None = None
     """None leaves the model and its style as they are."""
@@ -73,7 +76,8 @@ class Preset(Document):
         return cls.model_validate(steered | styled | {"name": name, "model": setup.model})
 
     def controls(self, usual: Controls) -> Controls:
-        return replace(usual, **self.model_dump(include=set(vars(usual))))
+        stored = replace(usual, **self.model_dump(include=set(vars(usual))))
+        return stored.set_for(family_of(self.model))
 
     def setup(self, usual: Setup) -> Setup:
         if self.model in (None, "pocket") and not self.files():
@@ -85,7 +89,7 @@ class Preset(Document):
 
     def lack(self) -> str:
         """A sentence that names the files which are not on this computer, if there are any."""
-        missing = ", ".join(str(path) for path in self.files() if not path.is_file())
+        missing = ", ".join(str(path) for path in self.files() if not is_file(path))
         return missing and f'The preset "{self.name}" needs {missing}, which cannot be found.'
 
     def write(self, path: Path) -> None:
@@ -116,7 +120,7 @@ def read_preset(path: Path) -> Preset:
 def _found(path: Path, folder: Path) -> Path:
     """A preset from another computer may have come with its files beside it."""
     beside = folder.absolute() / PureWindowsPath(path).name
-    return beside if not os.path.isfile(path) and os.path.isfile(beside) else path  # noqa: PTH113
+    return beside if not is_file(path) and is_file(beside) else path
 
 
 @dataclass(frozen=True)
@@ -135,7 +139,12 @@ class Presets:
     def __init__(self) -> None:
         self.kept: list[Kept] = []
         self.problems: list[str] = []
-        for path in sorted(folders.presets().glob("[!.]*.[tT][oO][mM][lL]")):
+        try:
+            paths = sorted(folders.presets().glob("[!.]*.[tT][oO][mM][lL]"))
+        except OSError as error:
+            paths = []
+            self.problems.append(str(cannot_read(folders.presets(), error)))
+        for path in paths:
             try:
                 self.kept.append(Kept(read_preset(path), path))
             except Damaged as error:
@@ -145,8 +154,7 @@ class Presets:
         self._sort()
 
     def find(self, name: str) -> Kept | None:
-        wanted = name.strip().casefold()
-        return next((kept for kept in self.kept if kept.preset.name.casefold() == wanted), None)
+        return self._by_name.get(name.strip().casefold())
 
     def on_key(self, key: int) -> Kept | None:
         return next((kept for kept in self.kept if kept.preset.key == key), None)
@@ -169,6 +177,8 @@ class Presets:
         kept.preset.write(path)
         if picture is not None:
             save_picture(picture, kept.picture)
+        else:
+            kept.picture.unlink(missing_ok=True)  # it is of what the preset used to be
         self.kept = [each for each in self.kept if each is not old] + [kept]
         self._sort()
         return kept
@@ -198,20 +208,22 @@ class Presets:
         except OSError as error:
             raise UserError(f"{error.filename} cannot be removed: {error.strerror}.") from error
         self.kept.remove(kept)
+        self._sort()
 
     def _sort(self) -> None:
         self.kept.sort(key=lambda kept: (kept.preset.key or 10, kept.preset.name.casefold()))
+        self._by_name = {kept.preset.name.casefold(): kept for kept in reversed(self.kept)}
 
 
-def find_preset(text: str, folder: Path = Path()) -> Preset:
+def find_preset(text: str, folder: Path = Path(), presets: Presets | None = None) -> Preset:
     """One of the user's by name, else one of Live2Diff's, else a file."""
-    presets = Presets()
+    presets = presets or Presets()
     if kept := presets.find(text):
         return kept.preset
     if prompt := PRESETS.get(text.strip().lower()):
         return Preset(name=text.strip().lower(), prompt=prompt)
     if text.lower().endswith(".toml"):
-        return read_preset(folder / Path(text).expanduser())
+        return read_preset(folder / typed_path(text))
     names = ", ".join([*(kept.preset.name for kept in presets.kept), *PRESETS])
     problems = "".join(f" {problem}" for problem in presets.problems[:1])
     raise UserError(f'There is no preset "{text}". Choose from {names}, or a .toml file.{problems}')

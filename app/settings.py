@@ -15,7 +15,7 @@ from app.files import cannot_write, read_text, replacing, unused
 from app.models.live2diff.style import Lora, Style
 from app.pipeline.brush import Brush
 from app.pipeline.controls import Controls
-from app.pipeline.setup import Setup
+from app.pipeline.setup import Setup, family_of
 from app.presets import Prompt, Share
 
 VERSION = 1
@@ -28,6 +28,9 @@ class Settings(BaseModel):
     second_prompt: Prompt = Controls.second_prompt
     blend: Share = Controls.blend
     strength: Share | None = Controls.strength
+    strength_for: str | None = Controls.strength_for
+    fallback_look: Prompt = Controls.fallback_look
+    second_fallback_look: Prompt = Controls.second_fallback_look
     mirror: bool = False
     compare: bool = False
     divider: Share = 0.5
@@ -77,7 +80,7 @@ class Settings(BaseModel):
     global_keys: bool = Air.global_keys
 
     def controls(self) -> Controls:
-        return Controls(**self._for(Controls))
+        return Controls(**self._for(Controls)).set_for(family_of(self.setup().model))
 
     def setup(self) -> Setup:
         return Setup(**self._for(Setup), style=Style(**self._for(Style)), live=True)

@@ -42,7 +42,13 @@ def test_version_1_opens_whole_however_it_was_saved(encoding):
     beside = put("a.TOML", typed, encoding=encoding, newline="\r\n").parent
     preset = find_preset("CAFÉ")
     assert preset.controls(Controls(seed=7)) == Controls(
-        prompt="oil", second_prompt="neon", blend=0.25, strength=0.75, template="felt, {}", seed=7
+        strength_for="live2diff",
+        prompt="oil",
+        second_prompt="neon",
+        blend=0.25,
+        strength=0.75,
+        template="felt, {}",
+        seed=7,
     )
     loras = [Lora(beside / "felt.pt", 0.5)]
     style = Style(checkpoint=beside / "toon.ckpt", loras=loras, ignore_alpha=True, clip_skip=2)

@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 import psutil
 
-from app import folders, threads
+from app import folders, quitting, threads
 from app.bench.baselines import seconds
 from app.errors import UserError
 from app.media.frame import Frame
@@ -87,9 +87,17 @@ def measure(setup: Setup, settings: Settings, source: Source, duration: float) -
     with TemporaryDirectory(prefix="allaprima-") as folder:
         errand = Errand(record=Path(folder) / "take.mp4", duration=duration)
         file = SettingsFile(folders.settings_file())
-        [take] = launch(setup, source, settings, file, errand, on_open=observer.watch)
+        saved: list[Path] = []
+        with quitting.by_request():
+            launch(
+                setup, source, settings, file, errand, on_saved=saved.append, on_open=observer.watch
+            )
+        if quitting.requested.is_set():
+            raise KeyboardInterrupt
+        if not saved:
+            raise UserError("The window was closed before anything was painted.")
         peak = peak_memory()
-        with Reader(take) as reader:
+        with Reader(saved[0]) as reader:
             times = [frame.time for frame in reader.frames()]
             gaps = np.diff([*times, reader.end])
     if len(observer.samples) < 2:

@@ -1,22 +1,23 @@
 """The command line. Each command imports its heavy libraries only when it runs."""
 
-import signal
 import sys
+from contextlib import suppress
 
 import typer
 
-from app import folders
+from app import folders, quitting
 from app.commands.bench import bench
 from app.commands.convert import convert
 from app.commands.doctor import doctor
 from app.commands.engines import engines
 from app.commands.looks import looks
 from app.commands.models import models
+from app.commands.options import expanded
 from app.commands.train import frames, train
 from app.commands.window import window
 from app.console import console
 from app.errors import UserError, explain
-from app.log import log, start_log
+from app.log import log, log_crashes, start_log
 
 cli = typer.Typer(
     add_completion=False,
@@ -24,9 +25,9 @@ cli = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-cli.callback(invoke_without_command=True)(window)
+cli.callback(invoke_without_command=True)(expanded(window))
 for command in (convert, looks, bench, doctor, train, frames):
-    cli.command()(command)
+    cli.command()(expanded(command))
 cli.add_typer(models, name="models")
 cli.add_typer(engines, name="engines")
 
@@ -36,13 +37,29 @@ def main() -> None:
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="backslashreplace")
     start_log()
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that drafts are removed
+    log_crashes()
+    quitting.handle_signals()
+    status = _run()
+    with suppress(OSError):  # whoever was reading may have gone
+        sys.stdout.flush()
+    quitting.limit_exit(status)
+    sys.exit(status)
+
+
+def _run() -> int:
     try:
         cli(prog_name="allaprima")
+    except SystemExit as stop:
+        return int(stop.code or 0)
+    except KeyboardInterrupt:
+        return quitting.INTERRUPTED
     except UserError as error:
         log.warning("%s", error)
         console.print(str(error))
-        sys.exit(1)
+        return 1
     except Exception as error:  # noqa: BLE001 - the end of the program
+        if quitting.requested.is_set():  # an import that is interrupted may raise anything
+            return quitting.INTERRUPTED
         console.print(f"{explain(error, 'Allaprima')} See {folders.log_file()}.")
-        sys.exit(1)
+        return 1
+    return 0

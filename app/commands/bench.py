@@ -28,7 +28,6 @@ MIXTURE = "oil and swirl"  # the two slowest looks
 Found = dict[str, Any]
 
 
-@options.expanded
 def bench(
     asked: options.Asked,
     frames: Annotated[

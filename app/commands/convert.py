@@ -12,11 +12,13 @@ from app.commands import options
 from app.commands.activity import Activity
 from app.console import console
 from app.media.sizes import NAMED_AREAS, UHD_AREA
+from app.pipeline.controls import POCKET, Controls, unclaimed_strength_notice
 from app.pipeline.loading import load
+from app.pipeline.setup import Setup
+from app.pipeline.stylizer import Stylizer
 from app.pipeline.surveyor import depth_spec
 
 
-@options.expanded
 def convert(
     source: Annotated[Path, Argument(metavar="IN", help="A video or a picture.")],
     target: Annotated[
@@ -46,6 +48,8 @@ def convert(
     stylizer = load(replace(setup, size=setup.size and job.size))
     if note := stylizer.note:
         console.print(note)
+    if asked.strength is None and (remark := _about_strength(controls, setup, stylizer)):
+        console.print(remark)
     stylizer.report = Activity()
     columns = "Painting", BarColumn(), TaskProgressColumn(), TimeRemainingColumn()
     with closing(stylizer), Progress(*columns, console=console) as progress:
@@ -54,9 +58,22 @@ def convert(
         progress.update(task, total=1, completed=1)
     if stylizer.note != note:
         console.print(stylizer.note)
+    for warning in job.warnings:
+        console.print(warning)
     sharing = stylizer.sharing and f", {stylizer.sharing}"
     console.print(
         f"Painted {frames} frame{'s' * (frames != 1)} at {job.size} "
         f"with {stylizer.model} on {stylizer.running_on}{sharing}."
     )
     print(target)
+
+
+def _about_strength(controls: Controls, setup: Setup, stylizer: Stylizer) -> str | None:
+    """Of a preset's, if it may not do what its maker saw."""
+    if controls.strength_for not in (None, stylizer.family):
+        return (
+            f"The preset's strength is for another model, so {stylizer.model} uses its usual one."
+        )
+    if setup.model == "auto" and stylizer.family == POCKET:
+        return unclaimed_strength_notice(controls)
+    return None

@@ -16,9 +16,10 @@ from app.commands.activity import Activity
 from app.desktop import check_desktop
 from app.errors import UserError, explain
 from app.launcher.gpu import find_gpus, plan_for
-from app.media.camera import list_cameras
+from app.media.camera import list_cameras, why_no_camera
 from app.media.sizes import Size
 from app.models.live2diff.spec import published
+from app.paths import real_path
 from app.pipeline.loading import import_fault
 from app.pipeline.setup import has_cuda
 
@@ -117,7 +118,7 @@ def _cameras() -> Iterator[Finding]:
     for camera in cameras:
         yield Finding(f"camera:{camera.index}", camera.name)
     if not cameras:
-        yield Finding("camera", "none found", False, "Plug one in, or paint a file or the demo.")
+        yield Finding("camera", "none found", False, why_no_camera())
 
 
 def _on_air() -> Iterator[Finding]:
@@ -163,7 +164,7 @@ def _folders() -> Iterator[Finding]:
         folders.engine_cache,
         folders.log_file,
     ):
-        yield Finding(place.__name__.replace("_", " "), str(place()))
+        yield Finding(place.__name__.replace("_", " "), str(real_path(place())))
 
 
 def _lack(name: str, error: UserError) -> Finding:

@@ -13,6 +13,7 @@ from app.media.sizes import RESOLUTIONS, parse_size
 from app.models.live2diff.style import Style, parse_lora
 from app.models.pocket.prompts import looks_in, unknown_prompt
 from app.parallel.layout import SPLITS
+from app.paths import typed_path
 from app.pipeline.brush import PARTS, Brush
 from app.pipeline.controls import Controls, steered
 from app.pipeline.setup import BACKENDS, MODELS, QUALITIES, Setup
@@ -115,7 +116,10 @@ class Asked:
 
 
 def expanded(command: Callable[..., None]) -> Callable[..., None]:
-    """Each argument that is a dataclass becomes an option for each of its fields."""
+    """Each argument that is a dataclass becomes an option for each of its fields.
+
+    Every path is checked, and has its "~" expanded, which not every shell does.
+    """
     own = inspect.signature(command).parameters
     groups: dict[str, Any] = {n: p.annotation for n, p in own.items() if is_dataclass(p.annotation)}
     parameters = [parameter for name, parameter in own.items() if name not in groups]
@@ -124,6 +128,9 @@ def expanded(command: Callable[..., None]) -> Callable[..., None]:
     ]
 
     def wrapper(**values: Any) -> None:
+        for name, value in values.items():
+            if isinstance(value, Path):
+                values[name] = typed_path(value)
         for name, kind in groups.items():
             values[name] = kind(**{field.name: values.pop(field.name) for field in fields(kind)})
         command(**values)
@@ -141,6 +148,9 @@ def given(**options: Any) -> dict[str, Any]:
 def check_prompts(controls: Controls, setup: Setup) -> None:
     """Live2Diff paints anything, but Pocket has to be told one of its looks."""
     if setup.spec() is None:
-        for prompt in (controls.prompt, controls.second_prompt.strip() or controls.prompt):
-            if not looks_in(prompt):
+        prompts = [(controls.prompt, controls.fallback_look)]
+        if controls.second_prompt.strip():
+            prompts.append((controls.second_prompt, controls.second_fallback_look))
+        for prompt, fallback in prompts:
+            if not (looks_in(prompt) or looks_in(fallback)):
                 raise UserError(unknown_prompt(prompt))

@@ -1,25 +1,24 @@
 """allaprima"""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
 import typer
 from typer import Option
 
-from app import folders
+from app import folders, quitting
 from app.commands import options
 from app.commands.air_options import AskedAir
 from app.desktop import check_desktop
 from app.errors import UserError
-from app.files import check_writable
 from app.media.pictures import check_picture_name
 from app.media.sources import parse_source
+from app.paths import check_writable
+from app.pipeline.controls import LIVE2DIFF, POCKET, steered
 
 LONGEST_DURATION = 7 * 24 * 3600
 
 
-@options.expanded
 def window(
     context: typer.Context,
     asked: options.Asked,
@@ -53,7 +52,9 @@ def window(
     if asked.model:
         setup.spec()  # refuses one that is not there
     if setup.model != settings.model and not asked.preset:  # each model has its own strength
-        controls = replace(controls, strength=asked.strength)
+        controls = steered(controls, {"strength": asked.strength})
+    if asked.strength is not None and setup.model == "auto":
+        controls = controls.set_for(LIVE2DIFF if setup.spec() else POCKET)
     if duration is not None:
         if not 0 < duration <= LONGEST_DURATION:
             raise UserError(f"The duration must be above 0 and at most a week, not {duration} s.")
@@ -62,13 +63,13 @@ def window(
     opened = None if source is None else parse_source(source)
     check_desktop()
 
-    from app.ui.errand import Errand
-    from app.ui.launch import launch
-
     view = options.given(mirror=mirror, compare=compare)
     settings = settings.holding(setup, controls, brush, air, **view)
-    for path in launch(setup, opened, settings, file, Errand(record, snapshot, duration)):
-        print(path)
+    with quitting.by_request():
+        from app.ui.errand import Errand
+        from app.ui.launch import launch
+
+        launch(setup, opened, settings, file, Errand(record, snapshot, duration), on_saved=print)
 
 
 def _check_outputs(record: Path | None, snapshot: Path | None) -> None:

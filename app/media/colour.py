@@ -1,5 +1,6 @@
 """From a decoded picture, of any range, matrix, depth or brightness, to 8-bit BT.709 RGB."""
 
+import re
 from functools import cache
 
 import av
@@ -10,7 +11,8 @@ from av.video.reformatter import Colorspace, Interpolation, VideoReformatter
 from app.arrays import Array, Pixels
 
 # Codes of ITU-T H.273, which FFmpeg uses.
-UNSPECIFIED, BT2020, PQ, HLG = 2, 9, 16, 18
+BT709, UNSPECIFIED, BT2020, DISPLAY_P3 = 1, 2, 9, 12  # primaries
+LINEAR, PQ, HLG = 8, 16, 18  # transfers
 EXACT = Interpolation.BICUBIC | Interpolation.ACCURATE_RND | Interpolation.FULL_CHR_H_INT
 QUICK = Interpolation.BILINEAR  # a tenth of the time, and about a level darker
 
@@ -18,46 +20,64 @@ WHITE, HLG_PEAK = 203, 1000  # nits: HDR's paper white, and the display that HLG
 GAMMA = 2.4  # of a standard video display
 KNEE = 0.2  # of paper white. Darker light is kept, and all that is brighter shares what is left.
 LUMINANCE = np.array([[0.2627, 0.6780, 0.0593]], np.float32)
-TO_BT709 = np.array(
-    [[1.6605, -0.5876, -0.0728], [-0.1246, 1.1329, -0.0083], [-0.0182, -0.1006, 1.1187]], np.float32
-)
+TO_BT709 = {
+    BT2020: ((1.6605, -0.5876, -0.0728), (-0.1246, 1.1329, -0.0083), (-0.0182, -0.1006, 1.1187)),
+    DISPLAY_P3: ((1.2249, -0.2249, 0), (-0.0421, 1.0421, 0), (-0.0196, -0.0786, 1.0983)),
+}
 
 
 def to_rgb(picture: av.VideoFrame, reformatter: VideoReformatter, *, quick: bool) -> Pixels:
     """Transparency is laid on white."""
-    deep = picture.color_trc in (PQ, HLG) or picture.color_primaries == BT2020
+    transfer = picture.color_trc
+    if transfer == UNSPECIFIED and re.search("f(16|32)", picture.format.name):
+        transfer = LINEAR  # as floats nearly always are
+    deep = needs_mapping(transfer, picture.color_primaries)
     clear = picture.format.has_palette or any(c.is_alpha for c in picture.format.components)
     # Like players, take untagged HD video for BT.709. JPEG is always BT.601, and says so.
     is_hd = picture.width >= 1280 or picture.height >= 720
-    pixels = reformatter.reformat(
+    with_alpha, opaque = ("rgba64le", "rgb48le") if deep else ("rgba", "rgb24")
+    signal: Array = reformatter.reformat(
         picture,
-        format="rgb48le" if deep else "rgba" if clear else "rgb24",
+        format=with_alpha if clear else opaque,
         src_colorspace=Colorspace.ITU709 if picture.colorspace == UNSPECIFIED and is_hd else None,
         interpolation=QUICK if quick else EXACT,
         threads=1,
     ).to_ndarray()
+    pixels = signal[..., :3]
     if deep:
-        return _tone_mapped(pixels, picture.color_trc, wide=picture.color_primaries != 1)
-    return _on_white(pixels) if clear else pixels
+        pixels = mapped(pixels, transfer, picture.color_primaries)
+    if not clear:
+        return pixels
+    alpha = (signal[..., 3] >> 8).astype(np.uint8) if deep else signal[..., 3]
+    return on_white(pixels, alpha)
 
 
-def _on_white(rgba: Pixels) -> Pixels:
-    cover = cv2.cvtColor(rgba[..., 3], cv2.COLOR_GRAY2RGB)
-    return 255 - cv2.multiply(255 - rgba[..., :3], cover, scale=1 / 255)
+def on_white(pixels: Pixels, alpha: Array) -> Pixels:
+    cover = cv2.cvtColor(alpha, cv2.COLOR_GRAY2RGB)
+    return 255 - cv2.multiply(255 - pixels, cover, scale=1 / 255)
 
 
-def _tone_mapped(signal: Array, transfer: int, *, wide: bool) -> Pixels:
-    """The curve is fixed, so that nothing pumps, and scales all channels alike, so hues stay."""
+def needs_mapping(transfer: int, primaries: int) -> bool:
+    return transfer in (LINEAR, PQ, HLG) or primaries in TO_BT709
+
+
+def mapped(signal: Array, transfer: int, primaries: int) -> Pixels:
+    """From 16 bits. HDR's curve is fixed, so that nothing pumps, and scales all channels alike."""
     light = _light_of(transfer).take(signal)
     if transfer == HLG:  # which records the scene's light, for the display to add contrast to
         light *= cv2.pow(cv2.transform(light, LUMINANCE), 0.2)[..., None] * (HLG_PEAK / WHITE)
-    if wide:
-        light = np.maximum(cv2.transform(light, TO_BT709), 0)
+    if transfer in (PQ, HLG) and primaries not in (BT709, DISPLAY_P3):
+        primaries = BT2020
+    if primaries in TO_BT709:
+        light = np.maximum(cv2.transform(light, np.array(TO_BT709[primaries], np.float32)), 0)
     if transfer in (PQ, HLG):
         red, green, blue = cv2.split(light)
         peak = np.maximum(cv2.max(cv2.max(red, green), blue), KNEE)
         light *= ((1 - (1 - KNEE) ** 2 / (peak + 1 - 2 * KNEE)) / peak)[..., None]
-    return cv2.convertScaleAbs(cv2.pow(light, 1 / GAMMA), alpha=255)
+    levels = cv2.pow(light, 1 / GAMMA)
+    if transfer == LINEAR:  # renderers and compositors show it as sRGB
+        levels = np.where(light <= 0.0031308, 12.92 * light, 1.055 * levels - 0.055)
+    return cv2.convertScaleAbs(levels, alpha=255)
 
 
 @cache
@@ -71,4 +91,4 @@ def _light_of(transfer: int) -> Array:
     if transfer == HLG:
         upper = (np.exp((signal - 0.55991073) / 0.17883277) + 0.28466892) / 12
         return np.where(signal <= 0.5, signal**2 / 3, upper)
-    return signal**GAMMA
+    return signal if transfer == LINEAR else signal**GAMMA

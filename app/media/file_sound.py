@@ -1,22 +1,54 @@
 """A file's sound, read in step with its playback."""
 
-from collections.abc import Generator
+from collections.abc import Generator, Iterator
 from contextlib import suppress
 from pathlib import Path
+from typing import Any, TypeAlias
 
 import av
+from av.container import InputContainer
+from av.stream import Disposition
 
+from app.errors import explain
 from app.media.frame import Sound
-from app.media.opening import open_file
-from app.media.reader import timing_of
+from app.media.live_track import RATE
+from app.media.opening import open_file, timing_of
+from app.media.resampler import Resampler
+
+Packet: TypeAlias = "av.Packet[Any]"  # it is generic only in the stubs
 
 
 def sounds_of(path: Path) -> Generator[Sound]:
-    """The first track, if there is one, at the file's own times. Damage ends it."""
-    with open_file(path) as container, suppress(av.FFmpegError, ValueError):
-        if streams := [stream for stream in container.streams.audio if stream.codec_context]:
-            timing, stereo = timing_of(container, 0), av.AudioResampler("fltp", "stereo")
-            for decoded in container.decode(streams[0]):
-                time = timing.place(decoded.time, decoded.samples / decoded.sample_rate)
-                for frame in stereo.resample(decoded):
-                    yield Sound(frame.to_ndarray(), frame.sample_rate, time)
+    """The default track, if there is one, at the file's own times. It never raises."""
+    try:
+        with open_file(path) as container:
+            yield from _sounds(container)
+    except Exception as error:  # noqa: BLE001 - trouble with the sound must not end the picture
+        explain(error, f"Reading the sound of {path.name}")
+
+
+def sound_tracks(container: InputContainer) -> list[av.AudioStream]:
+    """Those that can be decoded."""
+    tracks = [stream for stream in container.streams.audio if stream.codec_context]
+    return [track for track in tracks if track.sample_rate > 0 and track.layout.nb_channels]
+
+
+def decoded_sounds(packet: Packet) -> list[av.AudioFrame] | None:
+    """None if it is damaged. A broadcast starts and ends in mid-packet."""
+    with suppress(av.FFmpegError):
+        return packet.decode()
+    return None
+
+
+def _sounds(container: InputContainer) -> Iterator[Sound]:
+    if not (tracks := sound_tracks(container)):
+        return
+    track = next((each for each in tracks if each.disposition & Disposition.default), tracks[0])
+    timing = timing_of(container, 0)
+    resampler = Resampler("fltp", "stereo", RATE)
+    for packet in container.demux(track):
+        for decoded in decoded_sounds(packet) or ():
+            time = timing.place(decoded.time, decoded.samples / decoded.sample_rate)
+            for frame in resampler.push(decoded):
+                yield Sound(frame.to_ndarray(), RATE, time)
+                time += frame.samples / RATE

@@ -8,6 +8,7 @@ from av.container import OutputContainer
 
 from app.arrays import Array
 from app.media.frame import Sound
+from app.media.resampler import Resampler
 
 RATE = 48_000
 SLACK = 0.02  # seconds by which a sound card's clock may stray before it is put right
@@ -23,7 +24,7 @@ class LiveTrack:
         if not lossless:
             stream.codec_context.bit_rate = 192_000
         self._container, self._stream, self._written = container, stream, 0
-        self._resamplers: dict[int, av.AudioResampler] = {}
+        self._resampler = Resampler("fltp", "stereo", RATE)
 
     def write(self, sound: Sound) -> None:
         samples, early = self._resampled(sound), self._written - round(sound.time * RATE)
@@ -40,11 +41,8 @@ class LiveTrack:
         self._container.mux(self._stream.encode(None))
 
     def _resampled(self, sound: Sound) -> Array:
-        if sound.rate == RATE:
-            return sound.samples
-        if sound.rate not in self._resamplers:
-            self._resamplers[sound.rate] = av.AudioResampler("fltp", "stereo", RATE)
-        frames = self._resamplers[sound.rate].resample(_frame(sound.samples, sound.rate))
+        samples = np.nan_to_num(sound.samples).clip(-1, 1)  # the AAC encoder refuses a NaN
+        frames = self._resampler.push(_frame(samples, sound.rate))
         return np.hstack([sound.samples[:, :0], *(frame.to_ndarray() for frame in frames)])
 
     def _encode(self, samples: Array) -> None:

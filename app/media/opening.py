@@ -7,40 +7,73 @@ import av
 from av.container import InputContainer
 
 from app.errors import UserError
+from app.media.sizes import LONGEST_SIDE
+from app.media.timing import SHORTEST_GAP, Timing
+from app.paths import cannot_read, check_readable, real_path
 
 SEGMENT = b"\x18\x53\x80\x67"  # the Matroska element that holds everything else
+JUMPY = 0x200  # FFmpeg's flag for a format whose clock may jump, such as a broadcast's
+# Formats whose readers open other files, or the network.
+INDIRECT = {"concat", "dash", "hls", "imf", "lavfi", "mlv", "rtp", "rtsp", "sap", "sdp", "vobsub"}
+PLAYLIST_MARKS = b"#EXTM3U", b"ffconcat", b"<MPD"
+OPTIONS = {
+    "protocol_whitelist": "file",
+    "pattern_type": "none",
+    "format_whitelist": ",".join(av.formats_available - INDIRECT),
+}
+# Opening decodes a frame or two, to learn about the streams.
+WHILE_PROBING = {"max_pixels": str((LONGEST_SIDE + 64) ** 2)}
+
+
+def read_ends(path: Path) -> tuple[bytes, bytes, int]:
+    """A file's first and last bytes, and its size."""
+    check_readable(path)
+    try:
+        with path.open("rb") as file:
+            head = file.read(4096)
+            size = file.seek(0, os.SEEK_END)
+            file.seek(max(size - 64, 0))
+            return head, file.read(), size
+    except OSError as error:
+        raise cannot_read(path, error) from error
 
 
 def open_file(path: Path) -> InputContainer:
     """Open by name alone: FFmpeg would otherwise read `:` as a protocol and `%` as a pattern."""
-    try:
-        if not path.is_file():
-            raise UserError(f"There is no file at {path}.")
-        with path.open("rb") as file:
-            head, size = file.read(256), file.seek(0, os.SEEK_END)
-            file.seek(max(size - 64, 0))
-            tail = file.read()
-    except PermissionError as error:
-        raise UserError(f"You are not allowed to read {path}.") from error
-    except OSError as error:
-        raise UserError(f"{path} cannot be read: {error.strerror}.") from error
+    head, tail, size = read_ends(path)
     if size == 0:
         raise UserError(f"{path} is empty.")
     if _stated_size(head) > size or _is_unfinished_gif(head, tail):
         raise _cut_short(path)
-    options = {"protocol_whitelist": "file", "pattern_type": "none"}
     try:
         container = av.open(
-            f"file:{path.resolve()}", container_options=options, metadata_errors="ignore"
+            f"file:{real_path(path)}",
+            options=WHILE_PROBING,
+            container_options=OPTIONS,
+            metadata_errors="ignore",
         )
     except av.FFmpegError as error:
         if head[4:8] == b"ftyp":  # an MP4 or MOV, whose index comes last
             raise _cut_short(path) from error
+        if any(mark in head for mark in PLAYLIST_MARKS):
+            raise UserError(
+                f"{path} is a playlist, which only names other files. Choose the video itself."
+            ) from error
         raise UserError(f"{path} is not a video or a picture, or it is damaged.") from error
     if "mov" in container.format.name and _indexed_size(container) > size:
         container.close()
         raise _cut_short(path)
     return container
+
+
+def timing_of(container: InputContainer, gap: float = SHORTEST_GAP) -> Timing:
+    """A new one, with the same zero for picture and sound."""
+    may_leap = bool(container.format.flags & JUMPY)
+    return Timing(start_of(container), may_leap=may_leap, gap=gap)
+
+
+def start_of(container: InputContainer) -> float:
+    return (container.start_time or 0) / av.time_base
 
 
 def _cut_short(path: Path) -> UserError:
@@ -51,7 +84,7 @@ def _stated_size(head: bytes) -> int:
     """Of an AVI, WebP, Matroska or WebM file; 0 if it was written as a stream."""
     if head.startswith(b"RIFF") and head[4:8] != b"\xff" * 4:
         return int.from_bytes(head[4:8], "little")
-    if head.startswith(b"\x1a\x45\xdf\xa3") and (field := head.partition(SEGMENT)[2]):
+    if head.startswith(b"\x1a\x45\xdf\xa3") and (field := head[:256].partition(SEGMENT)[2]):
         length = 9 - field[0].bit_length()
         unknown = (1 << 7 * length) - 1
         return (int.from_bytes(field[:length]) & unknown) % unknown

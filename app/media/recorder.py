@@ -5,7 +5,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterator
-from contextlib import closing
+from contextlib import closing, contextmanager
 from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
@@ -16,7 +16,7 @@ from app.errors import explain
 from app.files import cannot_write
 from app.media.frame import NO_SOUND, Frame, Sound
 from app.media.live_track import LiveTrack
-from app.media.safekeeping import Safekeeping
+from app.media.safekeeping import Safekeeping, plays
 from app.media.writer import Writer
 
 LAG = 0.6  # seconds that repeats keep behind the clock, to leave room for paintings still to come
@@ -29,7 +29,7 @@ class Recorder:
     """The take starts now, with the picture `showing`, and lasts until `stop`.
 
     `path` is an empty file. `on_done` is called from the recorder's thread once that is closed,
-    with what went wrong if anything did.
+    with what went wrong if anything did. Otherwise the file has been opened, and plays.
     """
 
     def __init__(
@@ -39,11 +39,14 @@ class Recorder:
         on_done: Callable[["Recorder", str], None],
         *,
         sound: str = NO_SOUND,
+        on_sound_lost: Callable[[str], None] = lambda why: None,
     ) -> None:
         self.path, self.sound = path, sound
         self.started = time.perf_counter()
         self._length: float | None = None
         self._on_done = on_done
+        self._on_sound_lost = on_sound_lost
+        self._track: LiveTrack | None = None
         self._frames: queue.SimpleQueue[Frame | None] = queue.SimpleQueue()
         self._sounds = deque[Sound](maxlen=10_000)
         self._thread = threading.Thread(target=self._run, args=(showing,), name="recorder")
@@ -76,31 +79,75 @@ class Recorder:
         self._on_done(self, problem)
 
     def _record(self, showing: Frame, keeping: Safekeeping) -> str:
+        """Whatever fails, the file is finished if it can be."""
+        is_closed = False
         try:
-            with Writer(self.path, showing.size, Fraction(30), live=True) as writer:
-                track = None if self.sound == NO_SOUND else LiveTrack(writer.container)
-                for frame in self._every_frame(showing):
-                    writer.write(frame)
-                    self._write_sound(track, frame.time)
-                    if trouble := keeping.trouble():
-                        break
-                end = max(frame.time + 1 / 30, 0 if trouble else self._length or 0)
-                writer.finish(end)
-                if track:
-                    self._write_sound(track, end)
-                    track.finish(end)
-            keeping.note_whole()
-            trouble = trouble or keeping.loss()
+            writer = Writer(self.path, showing.size, Fraction(30), live=True)
         except Exception as error:  # noqa: BLE001 - the end of a thread: nobody else would hear of it
-            is_disk = isinstance(error, OSError | av.FFmpegError)
-            trouble = explain(cannot_write(self.path, error) if is_disk else error, "Recording")
-        return trouble and f"The recording has stopped. {trouble} {keeping.salvage()}".strip()
+            trouble = self._explained(error)
+        else:
+            trouble = self._write(writer, showing, keeping)
+            try:
+                writer.container.close()
+                is_closed = True
+            except (OSError, av.FFmpegError) as error:
+                trouble = trouble or self._explained(error)
+        trouble = trouble or keeping.loss()
+        if not trouble and plays(self.path):
+            return ""
+        outcome = keeping.salvage(is_closed=is_closed)
+        return " ".join(filter(None, ["The recording has stopped.", trouble, outcome]))
 
-    def _write_sound(self, track: LiveTrack | None, until: float) -> None:
-        if track:
-            while self._sounds and self._sounds[0].time < until:
-                track.write(self._sounds.popleft())
-            track.pad(until - LATE_SOUND)  # the pictures reach the disk only as far as the sound
+    def _write(self, writer: Writer, showing: Frame, keeping: Safekeeping) -> str:
+        """Returns why it stopped early, if it did."""
+        if self.sound != NO_SOUND:
+            with self._guarding_sound():
+                self._track = LiveTrack(writer.container)
+        trouble = ""
+        end = 0.0
+        try:
+            for frame in self._every_frame(showing):
+                writer.write(frame)
+                end = frame.time + 1 / 30
+                self._write_sound(frame.time)
+                if trouble := keeping.trouble():
+                    break
+            else:
+                end = max(end, self._length or 0)
+        except Exception as error:  # noqa: BLE001 - what has been written is still to be finished
+            trouble = self._explained(error)
+        try:
+            writer.finish(end)
+        except Exception as error:  # noqa: BLE001 - and the file is still to be closed
+            trouble = trouble or self._explained(error)
+        self._write_sound(end)
+        if track := self._track:
+            with self._guarding_sound():
+                track.finish(end)
+        return trouble
+
+    def _write_sound(self, until: float) -> None:
+        if track := self._track:
+            with self._guarding_sound():
+                while self._sounds and self._sounds[0].time < until:
+                    track.write(self._sounds.popleft())
+                track.pad(until - LATE_SOUND)  # pictures reach the disk only as far as the sound
+
+    @contextmanager
+    def _guarding_sound(self) -> Iterator[None]:
+        """A fault ends the sound alone. If it is the disk's, the picture meets it next."""
+        try:
+            yield
+        except OSError:
+            self._track = None
+        except Exception as error:  # noqa: BLE001 - it must not end the picture
+            self._track = None
+            why = explain(error, "Recording the sound")
+            self._on_sound_lost(f"{why} The take goes on without it.")
+
+    def _explained(self, error: Exception) -> str:
+        is_disk = isinstance(error, OSError)
+        return explain(cannot_write(self.path, error) if is_disk else error, "Recording")
 
     def _every_frame(self, showing: Frame) -> Iterator[Frame]:
         yield (last := Frame(showing.pixels, 0))

@@ -65,6 +65,11 @@ def parse_size(text: str) -> Size:
     return size
 
 
+def check_size(size: Size, what: object) -> None:
+    if max(size) > LONGEST_SIDE:
+        raise UserError(f"{what} is {size}. The limit is {LONGEST_SIDE} pixels a side.")
+
+
 def resize(pixels: Pixels, size: Size) -> Pixels:
     before = size_of(pixels)
     if before == size:

@@ -1,77 +1,115 @@
-"""Carries a file's sound into a new file, in step with the pictures being written."""
+"""Carries one of a file's sound tracks into a new file."""
 
-import math
-from collections.abc import Iterator
-from contextlib import suppress
-from typing import Any, TypeAlias
+from collections import defaultdict
+from dataclasses import dataclass, field
+from fractions import Fraction
+from pathlib import Path
+from typing import NamedTuple
 
 import av
 from av.container import InputContainer, OutputContainer
 
-from app.media.reader import timing_of
+from app.media.file_sound import Packet, decoded_sounds, sound_tracks
+from app.media.opening import open_file, start_of, timing_of
+from app.media.resampler import Resampler
 from app.media.timing import SHORTEST_GAP
 
-Packet: TypeAlias = "av.Packet[Any]"  # it is generic only in the stubs
 PLAY_IN_MP4 = {"aac", "mp3", "ac3", "eac3", "alac"}
 AAC_RATES = {8000, 11025, 12000, 16000, 22050, 24000, 32000, 44100, 48000, 88200, 96000}
+MOST_CHANNELS = 8
+
+
+class SoundFormat(NamedTuple):
+    channels: int
+    rate: int
+
+
+@dataclass
+class Survey:
+    """What decoding all of a track has shown."""
+
+    formats: set[SoundFormat] = field(default_factory=set)
+    """A broadcast changes it from programme to programme."""
+    damaged_at: float | None = None
+
+
+def survey_sound(path: Path) -> dict[int, Survey]:
+    """By index, each track that has any sound."""
+    found = defaultdict[int, Survey](Survey)
+    with open_file(path) as container:
+        tracks = sound_tracks(container)
+        for packet in container.demux(tracks) if tracks else ():
+            survey = found[packet.stream.index]
+            sounds = decoded_sounds(packet)
+            survey.formats |= {
+                SoundFormat(s.layout.nb_channels, s.sample_rate) for s in sounds or ()
+            }
+            if sounds is None and survey.damaged_at is None:
+                stamp = float((packet.pts or 0) * packet.time_base)
+                survey.damaged_at = max(stamp - start_of(container), 0)
+    return {index: survey for index, survey in found.items() if survey.formats}
 
 
 class Soundtrack:
-    """Every sound track: copied if the new container plays it, else as AAC, or FLAC in Matroska."""
+    """Copied if the new container plays it as it is. Else it becomes AAC, or FLAC in Matroska."""
 
-    def __init__(self, source: InputContainer, target: OutputContainer) -> None:
+    def __init__(self, source: av.AudioStream, target: OutputContainer, survey: Survey) -> None:
         self._target = target
-        self._tracks = {
-            stream.index: self._add(stream)
-            for stream in source.streams.audio
-            if stream.codec_context
-        }
-        self._timings = {  # a muxer needs rising stamps, but an encoder takes tiny packets
-            index: timing_of(source, SHORTEST_GAP * copied)
-            for index, (_, copied) in self._tracks.items()
-        }
-        self._packets: Iterator[Packet] = (
-            source.demux(list(self._tracks)) if self._tracks else iter(())
-        )
-        self._time = -math.inf
+        self._resampler: Resampler | None = None
+        self._written = -(2**62)  # the last stamp given to the encoder
+        lossless = target.format.name == "matroska"
+        is_even = len(survey.formats) == 1 and survey.damaged_at is None
+        if is_even and not lossless and source.codec_context.codec.canonical_name in PLAY_IN_MP4:
+            self.stream = target.add_stream_from_template(source)
+        else:
+            self.stream = self._add_encoder(source, survey.formats, lossless=lossless)
+        # A muxer needs rising stamps, but an encoder takes tiny packets.
+        assert isinstance(source.container, InputContainer)
+        self._timing = timing_of(source.container, 0 if self._resampler else SHORTEST_GAP)
 
-    def copy_until(self, time: float) -> None:
-        while self._time < time and (packet := next(self._packets, None)) is not None:
-            track, copied = self._tracks[packet.stream.index]
-            if packet.size and packet.time_base:
-                stamp = None if packet.pts is None else float(packet.pts * packet.time_base)
-                lasts = float((packet.duration or 0) * packet.time_base)
-                self._time = self._timings[packet.stream.index].place(stamp, lasts)
-                packet.pts = packet.dts = round(self._time / packet.time_base)
-            if not copied:
-                self._recode(packet, track)
-            elif packet.size:
-                packet.stream = track
-                self._target.mux(packet)
+    def write(self, packet: Packet) -> float | None:
+        """Returns its time in the new file."""
+        time = None
+        if packet.size and packet.time_base:
+            stamp = None if packet.pts is None else float(packet.pts * packet.time_base)
+            time = self._timing.place(stamp, float((packet.duration or 0) * packet.time_base))
+            packet.pts = packet.dts = round(time / packet.time_base)
+        if self._resampler:
+            for sound in decoded_sounds(packet) or ():
+                self._encode(self._resampler.push(sound))
+        elif packet.size:
+            packet.stream = self.stream
+            self._target.mux(packet)
+        return time
 
     def finish(self) -> None:
-        self.copy_until(math.inf)
-        for track, copied in self._tracks.values():
-            if not copied:
-                self._target.mux(track.encode(None))
+        if self._resampler:
+            self._encode(self._resampler.flush())
+            self._target.mux(self.stream.encode(None))
 
-    def _add(self, stream: av.AudioStream) -> tuple[av.AudioStream, bool]:
+    def _add_encoder(
+        self, source: av.AudioStream, formats: set[SoundFormat], *, lossless: bool
+    ) -> av.AudioStream:
+        channels = min(max(each.channels for each in formats), MOST_CHANNELS)
+        rate = max(each.rate for each in formats)
+        if rate > max(AAC_RATES) * 4 or not (lossless or rate in AAC_RATES):
+            rate = 48_000
+        stream = self._target.add_stream("flac" if lossless else "aac", rate)
+        assert isinstance(stream, av.AudioStream)
         codec = stream.codec_context
-        lossless = self._target.format.name == "matroska"
-        if not lossless and codec.codec.canonical_name in PLAY_IN_MP4:
-            return self._target.add_stream_from_template(stream), True
-        rate = codec.sample_rate if lossless or codec.sample_rate in AAC_RATES else 48000
-        track = self._target.add_stream("flac" if lossless else "aac", rate)
-        assert isinstance(track, av.AudioStream)
-        track.codec_context.layout = f"{codec.layout.nb_channels}c"  # the usual for that many
+        codec.layout = f"{channels}c"  # the usual for that many
         if not lossless:
-            track.codec_context.bit_rate = min(96_000, 4 * rate) * codec.layout.nb_channels
-        elif codec.format is not None and codec.format.bits > 16:
-            track.codec_context.format = "s32"
-        return track, False
+            codec.bit_rate = min(96_000, 4 * rate) * channels
+        elif source.format is not None and source.format.bits > 16:
+            codec.format = "s32"
+        self._resampler = Resampler(codec.format.name, codec.layout.name, rate)
+        return stream
 
-    def _recode(self, packet: Packet, track: av.AudioStream) -> None:
-        with suppress(av.InvalidDataError):  # a broadcast starts and ends in mid-packet
-            for sound in packet.decode():
-                assert isinstance(sound, av.AudioFrame)
-                self._target.mux(track.encode(sound))
+    def _encode(self, sounds: list[av.AudioFrame]) -> None:
+        rate = self.stream.codec_context.sample_rate
+        for sound in sounds:
+            stamp = max(self._written, 0) if sound.time is None else round(sound.time * rate)
+            sound.pts = max(stamp, self._written)
+            sound.time_base = Fraction(1, rate)
+            self._written = sound.pts + sound.samples
+            self._target.mux(self.stream.encode(sound))

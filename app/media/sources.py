@@ -11,10 +11,12 @@ from typing import Protocol
 
 from app.arrays import Pixels
 from app.errors import UserError
-from app.media.camera import list_cameras
+from app.log import log
+from app.media.camera import list_cameras, why_no_camera
 from app.media.demo import Harbour
 from app.media.frame import Hear
 from app.media.sizes import Size
+from app.paths import real_path, typed_path
 
 
 class Source(Protocol):
@@ -63,7 +65,7 @@ class Playback:
         clock, offset = _Clock(stop), 0.0
         while True:
             with Reader(self.path, live=True) as reader, closing(sounds_of(self.path)) as sounds:
-                sound = next(sounds, None)
+                sound = next(sounds, None) if reader.has_tracks else None
                 for count, frame in enumerate(reader.frames(), 1):  # noqa: B007
                     if not clock.wait_for(offset + frame.time):
                         return
@@ -71,6 +73,8 @@ class Playback:
                         hear(replace(sound, time=clock.start + offset + sound.time))
                         sound = next(sounds, None)
                     yield frame.pixels
+            if offset == 0 and (warning := reader.warning()):
+                log.warning("%s", warning)
             offset += reader.end
             if count == 1:
                 while not stop.wait(1 / 30):
@@ -88,29 +92,33 @@ def parse_source(text: str) -> Source:
             if wanted in (str(camera.index), camera.name.casefold()):
                 return camera
         found = ", ".join(f"camera:{camera.index} ({camera.name})" for camera in cameras)
-        remedy = f"Choose from {found}." if cameras else "Plug one in, or use --source demo."
+        remedy = f"Choose from {found}." if cameras else why_no_camera()
         raise UserError(f"There is no {text}. {remedy}")
     from app.media.reader import Reader
 
-    path = Path(text).expanduser()
+    path = typed_path(text)
     with Reader(path):
-        return Playback(path.resolve())
+        return Playback(real_path(path))
 
 
-def first_source(remembered: str) -> tuple[Source, str]:
-    """The source used last time, else a camera, else the demo; and what to tell the user."""
+def first_source(remembered: str, *, is_on_air: bool = False) -> tuple[Source, str]:
+    """The source used last time, else a real camera, else the demo; and what to tell the user.
+
+    With outputs left on, no camera takes the place of another source unasked.
+    """
     note = ""
     if remembered:
         try:
             return parse_source(remembered), ""
         except UserError:
             note = f"{Path(remembered.removeprefix('camera:')).name} is not available. "
-    if cameras := list_cameras():
-        return cameras[0], note and f"{note}This is {cameras[0].name}."
-    return (
-        Demo(),
-        f"{note}No camera was found, so this is the demo scene. Drop in a file to paint that.",
-    )
+        if is_on_air:
+            return Demo(), f"{note}An output is on, so this is the demo scene and not a camera."
+    cameras = list_cameras()
+    if camera := next((each for each in cameras if not each.is_virtual), None):
+        return camera, note and f"{note}This is {camera.name}."
+    remedy = "A virtual one can be chosen under Source." if cameras else why_no_camera()
+    return Demo(), f"{note}No camera was found, so this is the demo scene. {remedy}"
 
 
 class _Clock:

@@ -1,10 +1,12 @@
 """Turns the timestamps that a file states into times that rise."""
 
 import math
+from fractions import Fraction
 
 SHORTEST_GAP = 0.001  # between frames, in seconds: Matroska counts no finer
 SLIP = 0.5  # seconds; a step further back than this is a clock that has started again
 LEAP = 10.0  # and so is a step further on than this, in a format whose clock may jump
+MOST_ROUNDING = Fraction(1, 500)  # seconds
 
 
 class Timing:
@@ -26,6 +28,10 @@ class Timing:
         self.end = self._last + duration
         return self._last
 
+    def time_of(self, stamp: float | None) -> float:
+        """Where a frame would be placed, without placing it."""
+        return self.end if stamp is None else max(stamp + self._shift, 0)
+
     def _shifted(self, stamp: float) -> float:
         if self._last is not None:
             if self._old_shift != self._shift and abs(stamp + self._old_shift - self.end) < SLIP:
@@ -33,3 +39,25 @@ class Timing:
             elif not -SLIP < stamp + self._shift - self._last < self._leap:
                 self._old_shift, self._shift = self._shift, self.end - stamp
         return stamp + self._shift
+
+
+class SteadyRate:
+    """Undoes a container's rounding: Matroska stores 30 fps as gaps of 33, 34 and 33 ms."""
+
+    def __init__(self, rate: Fraction, tick: Fraction) -> None:
+        self._gap = 1 / rate
+        self._tolerance = min(tick, MOST_ROUNDING, self._gap / 4)
+        self._origin: Fraction | None = None
+
+    def stamp(self, stored: Fraction) -> Fraction:
+        """One further from the beat than rounding explains is kept, and sets a new beat."""
+        if self._origin is not None:
+            beat = self._origin + round((stored - self._origin) / self._gap) * self._gap
+            if abs(beat - stored) < self._tolerance:
+                return beat
+        self._origin = stored
+        return stored
+
+    def duration(self, stored: Fraction) -> Fraction:
+        is_usual = stored <= 0 or abs(stored - self._gap) < self._tolerance
+        return self._gap if is_usual else stored

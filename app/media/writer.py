@@ -1,5 +1,6 @@
 """Writes frames to a video file at their own times."""
 
+import math
 from contextlib import suppress
 from fractions import Fraction
 from pathlib import Path
@@ -10,14 +11,17 @@ from av.video.reformatter import ColorRange, Colorspace, Interpolation, VideoRef
 
 from app import threads
 from app.errors import UserError
+from app.media.colour import BT709
 from app.media.encoders import X264, Encoder, live_encoder
 from app.media.frame import Frame
-from app.media.sizes import Size, fill
+from app.media.sizes import Size, letterbox
+from app.media.timing import SHORTEST_GAP
+from app.paths import real_path
 
 CONTAINERS = {".mp4": "mp4", ".m4v": "mp4", ".mov": "mov", ".mkv": "matroska"}
-TICK = Fraction(1, 90_000)
-SHORTEST_GAP = 90  # ticks: Matroska counts no finer
-BT709 = 1
+USUAL_TIMESCALE, FINEST_TIMESCALE = 90_000, 1_000_000  # ticks in a second
+# No picture waits longer than a second for a track that is silent, or has failed.
+INTERLEAVING = {"max_interleave_delta": "1000000"}
 # A live file reaches the disk in pieces of 0.4 s, each of which plays. An MP4 that is
 # closed then becomes an ordinary one.
 LIVE_MP4 = {"movflags": "hybrid_fragmented+empty_moov", "frag_duration": "400000"}
@@ -40,6 +44,12 @@ def size_in(path: Path, size: Size) -> Size:
     return size if is_lossless(path) else size.even()
 
 
+def _tick_for(rate: Fraction) -> Fraction:
+    """One that a frame is a whole number of, so that a constant rate stays constant."""
+    timescale = math.lcm(USUAL_TIMESCALE, rate.numerator)
+    return Fraction(1, timescale if timescale <= FINEST_TIMESCALE else USUAL_TIMESCALE)
+
+
 class Writer:
     """H.264, or lossless RGB FFV1 if the name ends in .mkv. `live` saves time before bytes."""
 
@@ -50,10 +60,10 @@ class Writer:
         if live:
             options = (LIVE_MKV if self._lossless else LIVE_MP4) | {"flush_packets": "1"}
         self.container = av.open(
-            f"file:{path.resolve()}",
+            f"file:{real_path(path)}",
             "w",
             CONTAINERS[path.suffix.lower()],
-            container_options=options,
+            container_options=options | INTERLEAVING,
         )
         if self._lossless:
             self._stream = self._add_ffv1(rate)
@@ -62,10 +72,12 @@ class Writer:
         codec = self._stream.codec_context
         codec.thread_count = threads.for_codecs()
         codec.width, codec.height = self._size
-        codec.time_base = self._stream.time_base = TICK
+        self._tick = _tick_for(rate)
+        self._shortest_gap = round(SHORTEST_GAP / self._tick)
+        codec.time_base = self._stream.time_base = self._tick
         codec.color_primaries = codec.color_trc = BT709
         self._reformatter = VideoReformatter()
-        self._last_tick = -SHORTEST_GAP
+        self._last_tick = -self._shortest_gap
         self._held: av.Packet[av.VideoStream] | None = None  # until the next one tells its duration
 
     def __enter__(self) -> Self:
@@ -76,7 +88,7 @@ class Writer:
             self.container.close()
 
     def write(self, frame: Frame) -> None:
-        picture = av.VideoFrame.from_ndarray(fill(frame.pixels, self._size), "rgb24")
+        picture = av.VideoFrame.from_ndarray(letterbox(frame.pixels, self._size), "rgb24")
         if not self._lossless:
             picture = self._reformatter.reformat(
                 picture,
@@ -86,14 +98,18 @@ class Writer:
                 interpolation=Interpolation.BILINEAR,
                 threads=1,
             )
-        self._last_tick = max(round(frame.time / TICK), self._last_tick + SHORTEST_GAP)
-        picture.pts, picture.time_base = self._last_tick, TICK
+        self._last_tick = self._next_tick(frame.time)
+        picture.pts, picture.time_base = self._last_tick, self._tick
         self._encode(picture)
 
     def finish(self, end: float) -> None:
         """Write what the encoder still holds. The last frame stays on screen until `end`."""
         self._encode(None)
-        self._release(max(round(end / TICK), self._last_tick + SHORTEST_GAP))
+        self._release(self._next_tick(end))
+
+    def _next_tick(self, time: float) -> int:
+        # The nudge keeps a run of times that all lie half-way from rounding now up and now down.
+        return max(round(time / self._tick + 0.001), self._last_tick + self._shortest_gap)
 
     def _encode(self, picture: av.VideoFrame | None) -> None:
         for packet in self._stream.encode(picture):
@@ -102,6 +118,7 @@ class Writer:
 
     def _release(self, until: int) -> None:
         if packet := self._held:
+            self._held = None
             packet.duration = until - (packet.pts or 0)
             self.container.mux(packet)
 

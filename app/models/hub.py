@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote
 
+from app.paths import is_file, is_folder
+
 
 @dataclass(frozen=True)
 class Remote:
@@ -20,12 +22,12 @@ class Remote:
 
     def find(self) -> Path | None:
         """Our whole copy, or one that another program left in the hub's cache. Works offline."""
-        if ours := next((self.folder / p for p in self.paths if (self.folder / p).is_file()), None):
+        if ours := next((self.folder / p for p in self.paths if is_file(self.folder / p)), None):
             return ours
         from huggingface_hub.constants import HF_HUB_CACHE
 
         shared = Path(os.getenv("HF_HUB_CACHE") or HF_HUB_CACHE)
-        if not (shared / f"models--{self.repo.replace('/', '--')}").is_dir():
+        if not is_folder(shared / f"models--{self.repo.replace('/', '--')}"):
             return None  # every start asks, and the hub's client is slow to import
         from huggingface_hub import try_to_load_from_cache
 

@@ -11,6 +11,7 @@ from safetensors.torch import load_file
 from torch import Tensor
 
 from app.errors import UserError
+from app.paths import check_readable
 
 # Trainers save their own objects beside the weights. Each is read as an `Inert`, never imported.
 BYSTANDERS = ("pytorch_lightning.", "lightning.", "omegaconf.", "numpy.", "argparse.")
@@ -26,12 +27,9 @@ class Inert:
 
 def read_tensors(path: Path) -> dict[str, Tensor]:
     """The file is mapped, so a tensor takes memory only while it is used."""
-    if not path.is_file():
-        raise UserError(f"There is no file at {path}.")
+    check_readable(path)
     try:
         return load_file(path) if _is_safetensors(path) else _unpickle(path)
-    except PermissionError as error:
-        raise UserError(f"You are not allowed to read {path}.") from error
     except UserError:
         raise
     except Exception as error:

@@ -1,8 +1,9 @@
-"""Paints a whole file, keeping every frame, its timing and its sound."""
+"""Paints a whole file, keeping every frame, its timing and its other tracks."""
 
 from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from itertools import chain
 from pathlib import Path
@@ -10,15 +11,16 @@ from pathlib import Path
 import av
 
 from app.errors import UserError
-from app.files import cannot_write, check_writable, replacing
+from app.files import cannot_write, replacing
 from app.media.frame import Frame
 from app.media.opening import open_file
+from app.media.other_tracks import OtherTracks
 from app.media.pictures import is_picture, save_picture
 from app.media.reader import Reader
 from app.media.sizes import Size, fill, painting_size
-from app.media.soundtrack import Soundtrack
 from app.media.writer import Writer, check_video_name, size_in
 from app.models.live2diff.style import Style
+from app.paths import check_replaceable
 from app.pipeline.brush import Brush, depth_picture
 from app.pipeline.controls import Controls
 from app.pipeline.fade import Fade
@@ -51,7 +53,9 @@ class Conversion:
     def __post_init__(self) -> None:
         if not is_picture(self.target):
             check_video_name(self.target)
-        check_writable(self.target)
+        check_replaceable(self.target)
+        self.warnings: list[str] = []
+        """After a run: what is missing from the new file, and why."""
         with Reader(self.source) as reader:
             self.own_size, self.duration = next(frames := reader.frames()).size, reader.duration
             if is_picture(self.target) and next(frames, None):
@@ -75,9 +79,45 @@ class Conversion:
                 return 1
             try:
                 with replacing(self.target) as draft:
-                    return _write(painted, reader, draft, progress)
+                    count = self._write(painted, reader, draft, progress)
             except (OSError, av.FFmpegError) as error:
                 raise cannot_write(self.target, error) from error
+            if warning := reader.warning():
+                self.warnings.append(warning)
+            return count
+
+    def _write(
+        self, frames: Iterator[Frame], reader: Reader, path: Path, progress: Callable[[Frame], None]
+    ) -> int:
+        first = next(frames)
+        count = 0
+        with ExitStack() as stack:
+            writer = stack.enter_context(Writer(path, first.size, reader.rate))
+            others = None
+            if reader.has_tracks:
+                original = stack.enter_context(open_file(self.source))
+                others = OtherTracks(self.source, original, writer.container)
+            encoder = stack.enter_context(ThreadPoolExecutor(1, "encoder"))
+
+            def write(frame: Frame) -> None:
+                writer.write(frame)
+                if others:
+                    others.copy_until(frame.time)
+
+            writing: deque[Future[None]] = deque()
+            for frame in chain([first], frames):
+                writing.append(encoder.submit(write, frame))
+                if len(writing) > AHEAD:
+                    writing.popleft().result()
+                count += 1
+                progress(frame)
+            for job in writing:
+                job.result()
+            writer.finish(reader.end)
+            if others:
+                others.finish()
+                self.warnings += [f"Left out: {what}." for what in others.dropped]
+        return count
 
     def _painted(self, frames: Iterator[Frame], stylizer: Stylizer) -> Iterator[Frame]:
         cues, controls, style = deque(self.cues), self.controls, self.setup.style
@@ -109,33 +149,3 @@ def _ahead(frames: Iterator[Frame], thread: ThreadPoolExecutor) -> Iterator[Fram
     while frame := coming.popleft().result():
         coming.append(thread.submit(next, frames, None))
         yield frame
-
-
-def _write(
-    frames: Iterator[Frame], reader: Reader, path: Path, progress: Callable[[Frame], None]
-) -> int:
-    first = next(frames)
-    count = 0
-    with (
-        open_file(reader.path) as original,
-        Writer(path, first.size, reader.rate) as writer,
-        ThreadPoolExecutor(1, "encoder") as encoder,
-    ):
-        sound = Soundtrack(original, writer.container)
-
-        def write(frame: Frame) -> None:
-            writer.write(frame)
-            sound.copy_until(frame.time)
-
-        writing: deque[Future[None]] = deque()
-        for frame in chain([first], frames):
-            writing.append(encoder.submit(write, frame))
-            if len(writing) > AHEAD:
-                writing.popleft().result()
-            count += 1
-            progress(frame)
-        for job in writing:
-            job.result()
-        writer.finish(reader.end)
-        sound.finish()
-    return count

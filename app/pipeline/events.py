@@ -16,7 +16,7 @@ class Loaded:
     note: str
     default_strength: float
     standing_in: bool
-    """Whether the model that was asked for is still loading."""
+    """Whether the model that was asked for is still loading, or has failed."""
     activity: str = ""
     rates: dict[str, float] = field(default_factory=dict)
     sharing: str = ""
@@ -54,6 +54,7 @@ class Thumbnail:
 @dataclass(frozen=True)
 class Saved:
     path: Path
+    warnings: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from app.launcher.gpu import find_gpus, plan_for
 from app.models.live2diff.spec import NotDownloaded
 from app.models.live2diff.style import Style, StyleError
 from app.pipeline import events
+from app.pipeline.controls import LIVE2DIFF, POCKET
 from app.pipeline.loading import load, load_pocket
 from app.pipeline.memory import give_back_memory
 from app.pipeline.setup import Setup
@@ -28,7 +29,7 @@ class Roster:
         self._plainly = plainly
         self._load_pocket(replace(setup, backend="torch") if plainly else setup)
         self._listener = listener
-        self._loader = ThreadPoolExecutor(1, "loader")
+        self._loader = ThreadPoolExecutor(1, "loader")  # two at once may not fit in memory
         self._loading: Future[tuple[Stylizer, Style | None]] | None = None
         self._main: Stylizer | None = None
         self._style: Style | None = None  # the main model's; None if it had to load without
@@ -44,7 +45,8 @@ class Roster:
         """Never waits for a load. A new `Setup`, even an equal one, retries one that failed."""
         if self._loading and self._loading.done() and (failure := self._take_over()):
             self.dismiss(failure)
-        if setup is not self._setup and not self._loading:  # two at once may not fit in memory
+        is_loading_it = self._loading and setup.loads_like(self._setup)
+        if setup is not self._setup and not is_loading_it:
             if self._plainly:
                 self._plainly = False
                 self.pocket.close()
@@ -64,6 +66,11 @@ class Roster:
         """Whether Pocket paints only for want of the model that was asked for."""
         return self._wants_main and not self._main
 
+    @property
+    def wanted(self) -> str:
+        """The family that was asked for, or that Automatic has chosen."""
+        return LIVE2DIFF if self._wants_main else POCKET
+
     def dismiss(self, event: events.Failed) -> None:
         """The main model has failed."""
         instead = self._main and self._main.instead
@@ -75,9 +82,9 @@ class Roster:
         self._listener(event)
 
     def close(self) -> None:
-        self._loader.shutdown()
-        self._unload()
         self.pocket.close()
+        self._unload()
+        self._loader.shutdown()
 
     def _load_pocket(self, setup: Setup) -> None:
         from app.pipeline.pocket.thumbnails import Thumbnails  # it imports Numba
@@ -101,9 +108,13 @@ class Roster:
             self._announce()
 
     def _unload(self) -> None:
+        """A load cannot be cut short, so it is left to finish and is then thrown away."""
+        if self._loading:
+            self._loading.cancel()
+            self._loading.add_done_callback(_discard)
+            self._loading = None
         if self._main:
-            with suppress(RuntimeError):  # after a CUDA fault, every call to CUDA fails
-                self._main.close()
+            _close(self._main)
             self._main = None
             give_back_memory()
 
@@ -141,8 +152,10 @@ class Roster:
         return None
 
     def _announce(self) -> None:
-        s, standing_in = self._main or self.pocket, self._loading is not None
-        note = "Pocket is painting while Live2Diff loads…" if standing_in else s.note or self._hint
+        s = self._main or self.pocket
+        note = (
+            "Pocket is painting while Live2Diff loads…" if self._loading else s.note or self._hint
+        )
         self._told = _state(s)
         self._listener(
             events.Loaded(
@@ -150,12 +163,22 @@ class Roster:
                 s.running_on,
                 note,
                 s.default_strength,
-                standing_in,
+                self.stands_in,
                 s.activity,
                 s.rates,
                 s.sharing,
             )
         )
+
+
+def _discard(loading: Future[tuple[Stylizer, Style | None]]) -> None:
+    if not loading.cancelled() and loading.exception() is None:
+        _close(loading.result()[0])
+
+
+def _close(stylizer: Stylizer) -> None:
+    with suppress(RuntimeError):  # after a CUDA fault, every call to CUDA fails
+        stylizer.close()
 
 
 def _has_usable_gpu() -> bool:

@@ -1,7 +1,6 @@
 """Everything that is chosen before a model loads. Importing this does not import torch."""
 
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 
 from app.errors import UserError
 from app.launcher.gpu import find_gpus
@@ -9,8 +8,10 @@ from app.media.sizes import Size
 from app.models.live2diff.spec import Spec, published, seeded_spec
 from app.models.live2diff.style import Style
 from app.parallel.layout import BLOCK, MOST_DEVICES, SPLITS
+from app.paths import is_folder, typed_path
+from app.pipeline.controls import FAMILIES, LIVE2DIFF, POCKET
 
-MODELS = ("auto", "pocket", "live2diff")
+MODELS = ("auto", *FAMILIES)
 BACKENDS = ("auto", "tensorrt", "torch", "onnxruntime")
 QUALITIES = {"fast": Size(448, 256), "balanced": Size(576, 320), "best": Size(768, 448)}
 USUAL_STEPS, MOST_STEPS = 2, 4
@@ -46,6 +47,7 @@ class Setup:
             object.__setattr__(self, name, getattr(self, name).strip().lower())
         if self.model.strip().lower() in MODELS:
             object.__setattr__(self, "model", self.model.strip().lower())
+        typed_path(self.model)
         self._check_sharing()
         if self.backend not in BACKENDS:
             raise UserError(
@@ -97,7 +99,7 @@ class Setup:
             return spec
         from app.models.live2diff.folder import spec_in
 
-        if not self.model or not (folder := Path(self.model).expanduser()).is_dir():
+        if not self.model or not is_folder(folder := typed_path(self.model)):
             raise UserError(
                 f'There is no model "{self.model}". Choose from {", ".join(MODELS)}, or a folder.'
             )
@@ -106,6 +108,13 @@ class Setup:
     def loads_like(self, other: "Setup") -> bool:
         """Whether a change of style is all that it takes to go from one to the other."""
         return replace(self, style=other.style) == other
+
+
+def family_of(model: str | None) -> str | None:
+    """None for Automatic, which may be either."""
+    if model in (None, "auto"):
+        return None
+    return POCKET if model == POCKET else LIVE2DIFF
 
 
 def has_cuda() -> bool:

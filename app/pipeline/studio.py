@@ -5,15 +5,17 @@ import time
 from collections.abc import Callable
 from dataclasses import replace
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 
 from app import folders
-from app.errors import UserError
-from app.files import cannot_write, claim
+from app.errors import explain
+from app.files import cannot_write
 from app.media.broadcast import Broadcast
 from app.media.camera import Camera
 from app.media.frame import NO_SOUND, OWN_SOUND, Frame, Sound
 from app.media.microphone import Microphone
+from app.media.new_files import NewFile
 from app.media.outlets import Outlet
 from app.media.pictures import save_picture
 from app.media.recorder import Recorder
@@ -25,10 +27,13 @@ from app.pipeline.capture import Capture
 from app.pipeline.controls import Controls
 from app.pipeline.conversion import Conversion
 from app.pipeline.export import Export
+from app.pipeline.gate import Gate, Painting
 from app.pipeline.setup import Setup, several_cards
 from app.pipeline.slot import Slot
 from app.pipeline.surveyor import Surveyor
-from app.pipeline.worker import Painting, Worker
+from app.pipeline.worker import Worker
+
+PARTING_S = 0.5  # to wait for each thread that may be loading something
 
 
 class Studio:
@@ -36,11 +41,9 @@ class Studio:
 
     def __init__(self, setup: Setup, controls: Controls, listener: events.Listener) -> None:
         self.screen = Slot[Frame]()
+        self.gate = Gate()
         self.latest: Frame | None = None
-        """The last painted frame, for takes and snapshots."""
-        self.on_air: Frame | None = None
-        """The same, but never a stand-in's: that may hide far less than the user has chosen to."""
-        self.is_holding = False
+        """The last painted frame. What leaves the window comes from `gate`, and not from here."""
         self.painted = 0
         """Frames so far."""
         self.export: Export | None = None
@@ -57,15 +60,14 @@ class Studio:
         self._parting: list[Surveyor] = []
         self._broadcasts: dict[Outlet, Broadcast] = {}
         self._unfinished: set[Recorder] = set()
-        self.worker = Worker(setup, controls, self._deliver, listener)
+        self._is_closed = False
+        self.worker = Worker(setup, controls, self._deliver, self._tell)
 
     def watch(self, source: Source) -> None:
         if isinstance(source, Camera):
             source = replace(source, full_hd=self.worker.controls.resolution in ABOVE_HD)
         self._source_has_sound = False
-        self._capture = Capture(
-            source, self.worker.offer, self._hear, self._listener, self._capture
-        )
+        self._capture = Capture(source, self.worker.offer, self._hear, self._tell, self._capture)
 
     def steer(self, controls: Controls) -> None:
         """A camera is opened again if the resolution needs another of its formats."""
@@ -78,7 +80,7 @@ class Studio:
         """That may import torch, so it waits until the user comes to choose among them."""
 
         def find() -> None:
-            self._listener(events.CardsFound(several_cards()))
+            self._tell(events.CardsFound(several_cards()))
 
         if self._card_finder is None:
             self._card_finder = threading.Thread(target=find, name="cards")
@@ -91,29 +93,32 @@ class Studio:
             self._parting = [*filter(Surveyor.is_alive, self._parting), self._surveyor]
             self._surveyor = None
         if brush.needs_depth and not self._surveyor:
-            self._surveyor = Surveyor(self.worker.setup, self._listener)
+            self._surveyor = Surveyor(self.worker.setup, self._tell)
 
     def broadcast(self, outlet: Outlet, size: Size | None, on_fault: Callable[[str], None]) -> None:
         """With no size, it ends."""
         if running := self._broadcasts.pop(outlet, None):
             running.close()
         if size:
-            self._broadcasts[outlet] = Broadcast(outlet, size, lambda: self.on_air, on_fault)
+            self._broadcasts[outlet] = Broadcast(outlet, size, lambda: self.gate.on_air, on_fault)
 
     def start_recording(self, path: Path | None = None) -> None:
         """A microphone that fails is reported, and does not cost the take."""
         self.stop_recording()
-        frame = self._showing()
-        path = _new_file(path, folders.recordings(), ".mp4")
+        frame = self.gate.to_start_recording()
+        file = _new_file(path, folders.recordings(), ".mp4")
         sound = NO_SOUND if self.sound == OWN_SOUND and not self._source_has_sound else self.sound
-        self.take = take = Recorder(path, frame, self._recorded, sound=sound)
+        on_done = partial(self._recorded, file)
+        take = Recorder(file.path, frame, on_done, sound=sound, on_sound_lost=self._lose_sound)
+        self.take = take
         self._unfinished.add(take)
         take.start()
         if self.sound not in (NO_SOUND, OWN_SOUND):
             try:
                 self._microphone = Microphone(self.sound, take.add_sound, self._lose_sound)
-            except UserError as error:
-                self._lose_sound(f"{error} This take has no sound.")
+            except Exception as error:  # noqa: BLE001 - it must not end the picture
+                why = explain(error, "Opening the microphone")
+                self._lose_sound(f"{why} This take has no sound.")
 
     def stop_recording(self) -> None:
         if take := self.take:
@@ -124,22 +129,25 @@ class Studio:
             microphone.close()
 
     def snapshot(self, path: Path | None = None) -> None:
-        frame = self._showing()
-        path = _new_file(path, folders.snapshots(), ".png")
-        save_picture(frame.pixels, path)
-        self._listener(events.Saved(path))
+        frame = self.gate.to_save()
+        file = _new_file(path, folders.snapshots(), ".png")
+        try:
+            save_picture(frame.pixels, file.path)
+        finally:
+            file.release()
+        self._tell(events.Saved(file.path))
 
     def start_export(self, source: Path, target: Path) -> None:
         """With the controls as they are now. The source stops, until it is watched again."""
         setup, controls = self.worker.setup, self.worker.controls
         job = Conversion(source, target, setup, controls, replace(self._brush, depth_view=False))
-        self.export = Export(job, self._show_exported, self._listener)
+        self.export = Export(job, self._show_exported, self._tell)
         self.worker.lend(self.export.run)
         if self._capture:
             self._capture.close()
 
     def close(self) -> None:
-        """Returns once every recording is whole."""
+        """Returns once every recording is whole. A load that is under way is left behind."""
         if self.export:
             self.export.cancel()
         self.stop_recording()
@@ -151,10 +159,11 @@ class Studio:
             take.wait()
         self.worker.close()
         if self._card_finder:
-            self._card_finder.join()
+            self._card_finder.join(PARTING_S)
         self.use_brush(Brush())
         for surveyor in self._parting:
-            surveyor.wait()
+            surveyor.wait(PARTING_S)
+        self._is_closed = True
 
     def _hear(self, sound: Sound) -> None:
         self._source_has_sound = True
@@ -162,52 +171,51 @@ class Studio:
             take.add_sound(sound)
 
     def _lose_sound(self, why: str) -> None:
-        self._listener(events.SoundFailed(why))
+        self._tell(events.SoundFailed(why))
 
     def _deliver(self, painting: Painting) -> None:
         frame, nearness = painting.frame, None
         if (surveyor := self._surveyor) and frame.source is not None:
             surveyor.offer(painting.stream, Frame(frame.source, frame.time))
             nearness = surveyor.nearness(painting.stream, frame.time)
-        self._send(frame := self._brush.applied(frame, nearness), painting.is_stand_in)
+        frame = self._brush.applied(frame, nearness)
+        self._send(replace(painting, frame=frame))
         if self._brush.depth_view and nearness is not None:
             frame = depth_picture(frame, nearness)
         self._show(frame)
 
-    def _show_exported(self, frame: Frame, is_stand_in: bool) -> None:
-        self._send(frame := replace(frame, time=time.perf_counter()), is_stand_in)
+    def _show_exported(self, painting: Painting) -> None:
+        frame = replace(painting.frame, time=time.perf_counter())
+        self._send(replace(painting, frame=frame))
         self._show(frame)
 
-    def _send(self, frame: Frame, is_stand_in: bool) -> None:
-        self.latest, self.is_holding = frame, is_stand_in
+    def _send(self, painting: Painting) -> None:
+        passed = self.gate.admit(painting, self.worker.request.controls)
+        if passed and (take := self.take):
+            take.add(passed)
+        self.latest = painting.frame
         self.painted += 1
-        if not is_stand_in:
-            self.on_air = frame
-        if take := self.take:
-            take.add(frame)
 
     def _show(self, frame: Frame) -> None:
         if not self.screen.put(frame):  # otherwise the last notice has yet to be acted on
-            self._listener(events.Painted())
+            self._tell(events.Painted())
 
-    def _showing(self) -> Frame:
-        if self.latest is None:
-            raise UserError("Nothing has been painted yet, so there is nothing to save.")
-        return self.latest
+    def _tell(self, event: events.Event) -> None:
+        if not self._is_closed:  # a thread that was left behind may outlive the window
+            self._listener(event)
 
-    def _recorded(self, take: Recorder, problem: str) -> None:
+    def _recorded(self, file: NewFile, take: Recorder, problem: str) -> None:
+        file.release()
         if self.take is take:
             self.stop_recording()
-        self._listener(events.SavingFailed(problem) if problem else events.Saved(take.path))
+        self._tell(events.SavingFailed(problem) if problem else events.Saved(take.path))
         self._unfinished.discard(take)
 
 
-def _new_file(path: Path | None, usual: Path, suffix: str) -> Path:
-    """A take cannot be made again, so it never replaces a file with something in it."""
+def _new_file(path: Path | None, usual: Path, suffix: str) -> NewFile:
     try:
         if path is None:
             usual.mkdir(parents=True, exist_ok=True)
-            return claim(usual / f"Allaprima {datetime.now():%Y-%m-%d %H.%M.%S}{suffix}")
-        return path if path.is_file() and not path.stat().st_size else claim(path)
+        return NewFile(path or usual / f"Allaprima {datetime.now():%Y-%m-%d %H.%M.%S}{suffix}")
     except OSError as error:
         raise cannot_write(path or usual, error) from error

@@ -8,7 +8,7 @@ import numpy as np
 from app.arrays import Pixels
 from app.errors import UserError
 from app.media.frame import Frame
-from app.media.sizes import LONGEST_SIDE, Size, fill, size_of
+from app.media.sizes import Size, check_size, fill, size_of
 from app.models.live2diff.style import Style, StyleError
 from app.pipeline.controls import Controls
 from app.pipeline.setup import Setup
@@ -43,6 +43,11 @@ class Stylizer(ABC):
         """Set this to hear of the activity while a push waits for it."""
 
     @property
+    def family(self) -> str:
+        """The model, as `--model` and `Controls.strength_for` name it."""
+        return self.model.lower()
+
+    @property
     def running_on(self) -> str:
         """What painted the last frame, which is `backend` unless that needed no network."""
         return self.backend
@@ -75,8 +80,7 @@ class Stylizer(ABC):
         self.reset()
 
     def _strength(self, controls: Controls) -> float:
-        usual, parts = self.default_strength, controls.parts()
-        return sum(share * (usual if p.strength is None else p.strength) for p, share in parts)
+        return controls.strength_in(self.family, self.default_strength)
 
     def _framed(self, frame: Frame) -> Pixels:
         """The frame's pixels, checked, at the size to be painted."""
@@ -85,10 +89,7 @@ class Stylizer(ABC):
             raise UserError(
                 f"A frame must be uint8 [H, W, 3], not {pixels.dtype} {list(pixels.shape)}."
             )
-        if max(size_of(pixels)) > LONGEST_SIDE:
-            raise UserError(
-                f"A frame is {size_of(pixels)}. The limit is {LONGEST_SIDE} pixels a side."
-            )
+        check_size(size_of(pixels), "A frame")
         return np.ascontiguousarray(fill(pixels, self.size) if self.size else pixels)
 
 

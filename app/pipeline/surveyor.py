@@ -73,8 +73,8 @@ class Surveyor:
         self._closed.set()
         self._inbox.close()
 
-    def wait(self) -> None:
-        self._thread.join()
+    def wait(self, seconds: float) -> None:
+        self._thread.join(seconds)
 
     def is_alive(self) -> bool:
         return self._thread.is_alive()

@@ -3,34 +3,40 @@
 import math
 import threading
 import time
+from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from app.errors import explain
 from app.media.frame import Frame
 from app.media.sizes import fill, painting_size
 from app.pipeline.controls import Controls
 from app.pipeline.events import Lightened, Listener, PaintingFailed, Preparing, Thumbnail
-from app.pipeline.fade import Dissolve, Fade
+from app.pipeline.gate import Hold, Painting, Provenance, provenance_of
 from app.pipeline.governor import AREAS, Governor
 from app.pipeline.memory import give_back_memory
 from app.pipeline.roster import Roster
 from app.pipeline.setup import Setup
 from app.pipeline.slot import Slot
 from app.pipeline.stylizer import Stylizer
+from app.pipeline.transitions import Transitions
 
 FIRST_REST, LONGEST_REST = 0.25, 10.0  # seconds before starting again, if even Pocket has failed
-Job = Callable[[Stylizer, bool], None]
-"""Given the stylizer, and whether that is a stand-in."""
+PARTING_S = 2.0  # to wait when closing. A load, or a slow model's step, cannot be cut short.
+Job = Callable[[Stylizer, Hold | None], None]
+"""Given the stylizer, and why its frames may not go out, if they may not."""
 
 
 @dataclass(frozen=True)
-class Painting:
-    frame: Frame
-    stream: object
-    is_stand_in: bool
-    """Pocket painted it, in place of the model that was asked for."""
+class Request:
+    """What the user asks for. It is replaced whole, so no frame sees half of a change."""
+
+    setup: Setup
+    controls: Controls
+    fade_seconds: float = 0
+    fade: object = field(default_factory=object)
+    """A new one begins a fade."""
 
 
 class _Closed(BaseException):
@@ -38,7 +44,7 @@ class _Closed(BaseException):
 
 
 class Worker:
-    """Replace `setup` or `controls` from any thread. They are read once a frame."""
+    """Replace `setup` or `controls` from one other thread. They are read once a frame."""
 
     def __init__(
         self,
@@ -47,10 +53,11 @@ class Worker:
         deliver: Callable[[Painting], None],
         listener: Listener,
     ) -> None:
-        self.setup, self.controls = setup, controls
-        self._fade, self._dissolve = Fade(controls, -math.inf, 0), Dissolve()
+        self.request = self._draft = Request(setup, controls)
+        self._is_drafting = False
+        self._transitions = Transitions()
+        self._in_flight = deque[Provenance]()
         self._job: Job | None = None
-        self._changing = threading.Lock()
         self._governor = Governor()
         self._lightening = ""
         self._activity = ""
@@ -58,24 +65,48 @@ class Worker:
         """Frames that a newer one displaced, since painting began."""
         self._deliver, self._listener = deliver, listener
         self._inbox = Slot[tuple[object, Frame | None]]()
-        self._showing: tuple[object, str] | None = None  # the last frame's stream and model
+        self._showing: tuple[object, str, bool] | None = None  # stream, model, and if a fallback
         self._painting, self._due = False, -math.inf
         self._closed = threading.Event()
         self._thread = threading.Thread(target=self._run, name="worker")
         self._thread.start()
 
+    @property
+    def setup(self) -> Setup:
+        return self._draft.setup
+
+    @setup.setter
+    def setup(self, setup: Setup) -> None:
+        self._ask(replace(self._draft, setup=setup))
+
+    @property
+    def controls(self) -> Controls:
+        return self._draft.controls
+
+    @controls.setter
+    def controls(self, controls: Controls) -> None:
+        self._ask(replace(self._draft, controls=controls))
+
+    @contextmanager
+    def fading(self, seconds: float) -> Iterator[None]:
+        """What is done inside to `controls` and `setup` reaches one frame, and fades in.
+
+        If that raises, none of it does.
+        """
+        self._is_drafting = True
+        try:
+            yield
+        except BaseException:
+            self._draft = self.request
+            raise
+        finally:
+            self._is_drafting = False
+        self._ask(replace(self._draft, fade_seconds=seconds, fade=object()))
+
     def offer(self, stream: object, frame: Frame) -> None:
         """Never blocks. A different `stream` makes the model forget the frames before."""
         if self._inbox.put((stream, frame)) and self._painting:
             self.dropped += 1
-
-    @contextmanager
-    def fading(self, seconds: float) -> Iterator[None]:
-        """What is done inside to `controls` and `setup` reaches one frame, and fades in."""
-        with self._changing:
-            now = time.perf_counter()
-            self._fade = Fade(self._fade.at(now, self.controls), now, seconds)
-            yield
 
     def lend(self, job: Job) -> None:
         """The job has the stylizer to itself, on this thread, and then live painting goes on."""
@@ -85,7 +116,12 @@ class Worker:
     def close(self) -> None:
         self._closed.set()
         self._inbox.close()
-        self._thread.join()
+        self._thread.join(PARTING_S)
+
+    def _ask(self, request: Request) -> None:
+        self._draft = request
+        if not self._is_drafting:
+            self.request = request
 
     def _run(self) -> None:
         rest, said, plainly = FIRST_REST, "", False
@@ -101,13 +137,13 @@ class Worker:
     def _work(self, plainly: bool) -> str:
         """Paints until it is closed. Returns a fault, so that nothing here still holds a model."""
         try:
-            with closing(Roster(self.setup, self._listener, plainly=plainly)) as roster:
+            with closing(Roster(self.request.setup, self._listener, plainly=plainly)) as roster:
                 roster.warm_up(self._report)
                 while offered := self._inbox.take():
                     stream, frame = offered
                     if job := self._job:
                         self._job, self._painting, self._showing = None, False, None
-                        job(roster.stylizer_for(self.setup), roster.stands_in)
+                        job(roster.stylizer_for(self.request.setup), _hold_of(roster))
                     if job or not frame or not self._is_due(frame.time):
                         continue
                     if fault := self._paint(roster, stream, frame):
@@ -128,7 +164,7 @@ class Worker:
 
     def _is_due(self, moment: float) -> bool:
         """A frame may be a little early, or a cap of 30 would halve a camera's uneven 30."""
-        gap = 1 / (self.controls.fps_cap or math.inf)
+        gap = 1 / (self.request.controls.fps_cap or math.inf)
         if gap and moment < self._due - gap / 4:
             return False
         self._due = max(self._due, moment - gap / 2) + gap
@@ -136,27 +172,33 @@ class Worker:
 
     def _paint(self, roster: Roster, stream: object, frame: Frame) -> str:
         """Returns what went wrong with the main model, so that nothing here still holds it."""
-        with self._changing:
-            setup, controls = self.setup, self.controls
-        stylizer = roster.stylizer_for(setup)
-        painter = stylizer.model, stylizer.takes_styles and setup.style
-        if self._showing != (stream, stylizer.model):
-            self._showing = stream, stylizer.model
+        request = self.request
+        stylizer = roster.stylizer_for(request.setup)
+        if self._showing != (stream, stylizer.model, roster.stands_in):
+            self._showing = stream, stylizer.model, roster.stands_in
             stylizer.reset()
             roster.thumbnails.reset()
             self._governor = Governor()
-            # One model's strength would bare much of the camera in another, so only pictures fade.
-            self._fade = replace(self._fade, start=-math.inf)
+            self._in_flight.clear()
+            self._transitions.cut()
+        asked = request.controls.set_for(roster.wanted)
+        controls = replace(asked, strength=None) if roster.stands_in else asked
         if stylizer.size is None:
             frame = Frame(
                 fill(frame.pixels, painting_size(frame.size, controls.resolution)), frame.time
             )
+        start = time.perf_counter()
+        controls = self._transitions.controls_at(
+            start, controls, request.fade, request.fade_seconds
+        )
+        provenance = provenance_of(stylizer, controls, _hold_of(roster))
+        self._in_flight.append(provenance)
+        style = request.setup.style if stylizer.takes_styles else None
         try:
-            start = time.perf_counter()
-            for painted in stylizer.push(frame, self._fade.at(start, controls)):
-                if not roster.stands_in:  # so that nothing of a stand-in's goes on air
-                    painted = self._dissolve(painted, painter, self._fade.seconds)
-                self._deliver(Painting(painted, stream, roster.stands_in))
+            for painted in stylizer.push(frame, controls):
+                how = self._in_flight.popleft() if self._in_flight else provenance
+                painting = Painting(painted, how, stream)
+                self._deliver(self._transitions.dissolved(painting, style, asked))
             self._keep_up(stylizer, controls, start)
         except Exception as error:
             if stylizer is roster.pocket:
@@ -178,3 +220,7 @@ class Worker:
         if how != self._lightening:
             self._lightening = how
             self._listener(Lightened(how))
+
+
+def _hold_of(roster: Roster) -> Hold | None:
+    return Hold.FALLBACK if roster.stands_in else None

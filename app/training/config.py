@@ -10,6 +10,7 @@ from app.errors import UserError
 from app.media.sizes import Size, parse_size
 from app.models.live2diff.style import DEEPEST_SKIP, Style
 from app.models.pocket.baked import check_wording
+from app.paths import is_file, is_folder
 from app.presets import LoraEntry, ModelName, Prompt, Share, style_of
 
 Count = Annotated[int, Field(ge=1, le=10**7)]
@@ -17,7 +18,7 @@ Area = Annotated[Size, BeforeValidator(lambda text: parse_size(str(text)))]
 
 
 def _there(path: Path) -> Path:
-    if not path.exists():
+    if not (is_file(path) or is_folder(path)):
         raise ValueError(f"there is nothing at {path}")
     return path
 

@@ -113,6 +113,7 @@ class CardStrip(QScrollArea):
     def __init__(self, when_empty: str = "") -> None:
         super().__init__(widgetResizable=True)
         self.cards: dict[str, Card] = {}
+        self._marked = set[str]()
         self._hint = Label(when_empty, "quiet", wrap=True)
         self.setWidget(inside := QFrame())
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -136,6 +137,9 @@ class CardStrip(QScrollArea):
             self._row.insertWidget(index, card, 100, Qt.AlignmentFlag.AlignTop)
             self._connect(name, card)
         self._hint.setVisible(not entries)
+        marked = self._marked
+        self._marked = set()
+        self.mark(marked)
 
     def show_thumbnail(self, name: str, pixels: Pixels, *, mirror: bool) -> None:
         if card := self.cards.get(name):
@@ -143,11 +147,15 @@ class CardStrip(QScrollArea):
             card.update()
 
     def mark(self, names: set[str]) -> None:
-        for name, card in self.cards.items():
-            if name in names and not card.in_use:
-                self.ensureWidgetVisible(card)
+        """Only the cards that change are touched: a fader calls this for each of its steps."""
+        names = {name for name in names if name in self.cards}
+        for name in names ^ self._marked:
+            card = self.cards[name]
             card.in_use = name in names
             card.update()
+            if card.in_use:
+                self.ensureWidgetVisible(card)
+        self._marked = names
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         bar, turn = self.horizontalScrollBar(), event.angleDelta()

@@ -7,18 +7,21 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, Qt, QTimer
 
 from app.log import log
+from app.paths import real_path
 from app.pipeline import events
+from app.pipeline.controls import LIVE2DIFF, POCKET
+from app.pipeline.setup import family_of
+from app.ui.air_warnings import AirWarnings
 
 if TYPE_CHECKING:
     from app.ui.window import Window
-
-HOLDING = "Your viewers see the last painted frame until Live2Diff paints. Pocket may hide less."
 
 
 class Dashboard(QObject):
     def __init__(self, window: "Window") -> None:
         super().__init__(window)
-        self._window, self._is_holding = window, False
+        self._window = window
+        self._warnings = AirWarnings(window)
         window.happened.connect(self._show, Qt.ConnectionType.QueuedConnection)
         self._timer = QTimer(self, interval=250)
         self._timer.timeout.connect(self.tick)
@@ -35,16 +38,9 @@ class Dashboard(QObject):
         window.panel.output.show_delay(None if window.exporter.is_busy else delay)
         window.exporter.refresh()
         window.shelf.refresh()
-        self._show_holding(window.studio.is_holding and window.stage.is_live)
+        self._warnings.refresh()
         if window.viewer.frame:
             window.shelf.glimpse(window.viewer.frame, mirror=window.panel.mirror.isChecked())
-
-    def _show_holding(self, is_holding: bool) -> None:
-        window, overlay = self._window, self._window.overlay
-        if is_holding != self._is_holding:
-            self._is_holding = is_holding
-            overlay.holding.say(HOLDING * is_holding)
-            overlay.holding.offer("Use Pocket", lambda: window.panel.models.choose("pocket"))
 
     def _show(self, event: events.Event) -> None:
         window, overlay = self._window, self._window.overlay
@@ -64,8 +60,13 @@ class Dashboard(QObject):
                 window.shelf.looks.show_thumbnail(
                     look, pixels, mirror=window.panel.mirror.isChecked()
                 )
-            case events.Loaded(model, backend, note, strength, _, activity, rates, sharing):
+            case events.Loaded(
+                model, backend, note, strength, standing_in, activity, rates, sharing
+            ):
                 any_prompt = model != "Pocket"
+                wanted = LIVE2DIFF if any_prompt or standing_in else POCKET
+                self._warnings.wanted = wanted
+                window.panel.steering.aim_at(family_of(window.panel.models.choice) or wanted)
                 window.panel.steering.suit(any_prompt=any_prompt, default_strength=strength)
                 window.shelf.suit(any_prompt=any_prompt)
                 window.status.show_model(model, backend, activity, sharing)
@@ -76,8 +77,10 @@ class Dashboard(QObject):
                     overlay.wait(f"Preparing {model}. The first start takes longest.")
             case events.CardsFound(titles):
                 window.expert.devices.offer(titles)
-            case events.Saved(path):
-                overlay.saving.say(f"Saved {path.name}", folder=path.resolve().parent)
+            case events.Saved(path, ()):
+                overlay.saving.say(f"Saved {path.name}", folder=real_path(path).parent)
+            case events.Saved(path, warnings):
+                overlay.saving.say(" ".join([f"Saved {path.name}.", *warnings]), fault=True)
             case events.SavingFailed(message):
                 overlay.saving.say(message, fault=True)
             case events.StyleRefused(message, kept):

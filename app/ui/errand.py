@@ -19,7 +19,7 @@ class Errand:
 class ErrandRunner(QObject):
     """Starts at the first frame of the model asked for.
 
-    With a duration nobody is watching, so a fault ends it.
+    With a duration nobody is watching, so a fault ends it, unless only the sound is at fault.
     """
 
     def __init__(self, window: Window, errand: Errand) -> None:
@@ -27,21 +27,20 @@ class ErrandRunner(QObject):
         self.saved: list[Path] = []
         self.fault = ""
         self._window, self._errand = window, errand
-        self._loaded = self._started = False
+        self._started = False
         window.happened.connect(self._hear, Qt.ConnectionType.QueuedConnection)
 
     def _hear(self, event: events.Event) -> None:
         match event:
-            case events.Loaded(standing_in=standing_in):
-                self._loaded = not standing_in
-            case events.Painted() if self._loaded and not self._started:
+            case events.Painted() if self._window.studio.gate.on_air and not self._started:
                 if self._window.isVisible():
                     self._start()
             case events.Saved(path):
                 self.saved.append(path)
             case events.Failed(message) if self._errand.duration is not None:
                 self.fault = self.fault or message
-                self._window.close()
+                if not isinstance(event, events.SoundFailed):
+                    self._window.close()
 
     def _start(self) -> None:
         self._started = True

@@ -6,7 +6,6 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import (
     QCheckBox,
     QDialog,
-    QDoubleSpinBox,
     QLineEdit,
     QPushButton,
     QVBoxLayout,
@@ -16,6 +15,7 @@ from PySide6.QtWidgets import (
 from app.pipeline.controls import LONGEST_PROMPT, RANGES, Controls
 from app.pipeline.setup import MOST_STEPS, QUALITIES, Setup
 from app.ui.device_picker import DevicePicker
+from app.ui.inputs import DoubleSpinBox
 from app.ui.parts import Label, choice, labelled, number
 from app.ui.status_line import BACKEND_TITLES
 from app.ui.style_editor import StyleEditor
@@ -47,7 +47,7 @@ class Expert(QDialog):
         self.quality.setToolTip("The size that it paints at. The frame rates are estimates.")
         self.backend = choice("Backend", BACKEND_TITLES, setup.backend)
         self.backend.setToolTip("Choosing PyTorch also cancels a build of TensorRT engines.")
-        self.memory = QDoubleSpinBox(maximum=1000, decimals=1, suffix=" GB")
+        self.memory = DoubleSpinBox(maximum=1000, decimals=1, suffix=" GB")
         self.memory.setSpecialValueText("All that is free")
         self.memory.setValue(setup.memory or 0)
         self.memory.setKeyboardTracking(False)

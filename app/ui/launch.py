@@ -1,13 +1,14 @@
 """Opens the window and runs until it closes."""
 
 import os
-import signal
 from collections.abc import Callable
+from contextlib import ExitStack
 from pathlib import Path
 
-from PySide6.QtCore import QMessageLogContext, QtMsgType, qInstallMessageHandler
+from PySide6.QtCore import QMessageLogContext, QTimer, QtMsgType, qInstallMessageHandler
 from PySide6.QtWidgets import QApplication
 
+from app import quitting
 from app.console import console
 from app.desktop import stay_awake
 from app.errors import UserError
@@ -27,39 +28,64 @@ def launch(
     settings: Settings,
     file: SettingsFile,
     errand: Errand,
+    *,
+    on_saved: Callable[[Path], None],
     on_open: Callable[[Window], None] = lambda _: None,
-) -> list[Path]:
-    """Returns the files that were saved. A run with a duration leaves the settings as they were."""
+) -> None:
+    """A run with a duration leaves the settings as they were."""
     application = _application()
     log_strays()
     _awake = stay_awake()
-    window = Window(setup, settings)
-    try:
-        on_open(window)
-        runner = ErrandRunner(window, errand)
-        memory = Memory(window, file) if errand.duration is None else None
-        window.overlay.settings.say(file.problem, fault=True)
-        window.show()
-        window.go_on_air()
-        if source:
-            window.choose(source)
-        else:
-            source, note = first_source(settings.source)
-            window.overlay.source.say(note)
-            window.panel.sources.select(source)
-            if note:
-                console.print(note)
-        for number in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(number, lambda *_: window.close())
-        application.exec()
-    finally:
-        window.close()
-    application.processEvents()  # news of the last recording
-    if memory:
-        memory.save()
+    with ExitStack() as closing_down:
+        try:
+            window = Window(setup, settings)
+        except BaseException:
+            closing_down.enter_context(quitting.deadline())
+            raise
+        window.closing.connect(lambda: closing_down.enter_context(quitting.deadline()))
+        try:
+            on_open(window)
+            runner = ErrandRunner(window, errand)
+            memory = Memory(window, file) if errand.duration is None else None
+            window.overlay.settings.say(file.problem, fault=True)
+            _start(window, source, settings)
+            _run(application)
+        finally:
+            window.close()
+        application.processEvents()  # news of the last recording
+        if memory:
+            memory.save()
+    for path in runner.saved:
+        on_saved(path)
     if runner.fault:
         raise UserError(runner.fault)
-    return runner.saved
+
+
+def _start(window: Window, source: Source | None, settings: Settings) -> None:
+    window.show()
+    window.go_on_air()
+    if source:
+        window.choose(source)
+        return
+    source, note = first_source(settings.source, is_on_air=window.stage.is_live)
+    window.overlay.source.say(note)
+    window.panel.sources.select(source)
+    if note:
+        console.print(note)
+
+
+def _run(application: QApplication) -> None:
+    """A signal is acted on between two events, and never in the middle of one."""
+
+    def leave_if_asked() -> None:
+        if quitting.requested.is_set():
+            application.exit()  # which also ends the loop of any open dialog
+
+    timer = QTimer(interval=100)
+    timer.timeout.connect(leave_if_asked)
+    timer.start()
+    application.exec()
+    timer.stop()
 
 
 def _application() -> QApplication:

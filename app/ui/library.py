@@ -21,7 +21,7 @@ class Library(QObject):
         super().__init__(shelf)
         self._shelf, self._notice, self._presets = shelf, notice, presets
         self.maker = LookMaker(shelf.window(), studio)
-        self.maker.baked.connect(self._show_look)
+        self.maker.baked.connect(self._offer_look)
         shelf.new_look.clicked.connect(self.maker.show)
         shelf.bring_in.clicked.connect(self._browse)
         shelf.removal_wanted.connect(self._remove)
@@ -56,6 +56,12 @@ class Library(QObject):
             self._shelf.picked.emit(name, False)
         else:
             self._notice.say(f'Added "{name}" to the looks of Pocket.')
+
+    def _offer_look(self, name: str) -> None:
+        """A bake ends minutes after it was asked for, perhaps on air, so it changes nothing."""
+        self._shelf.refresh()
+        self._notice.say(f'"{name}" is now among the looks of Pocket.')
+        self._notice.offer("Use it", lambda: self._show_look(name))
 
     def _remove(self, name: str) -> None:
         with catching(self._notice.say):

@@ -3,13 +3,15 @@
 from pathlib import Path
 
 from PySide6.QtCore import Signal
-from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QComboBox, QFileDialog
+
+from app.paths import real_path
+from app.ui.inputs import ComboBox
 
 TITLES = {"auto": "Automatic", "pocket": "Pocket", "live2diff": "Live2Diff"}
 
 
-class ModelPicker(QComboBox):
+class ModelPicker(ComboBox):
     chosen = Signal()
 
     def __init__(self, model: str) -> None:
@@ -23,11 +25,8 @@ class ModelPicker(QComboBox):
         self.show_model(model)
         self.chosen.emit()
 
-    def wheelEvent(self, event: QWheelEvent) -> None:
-        event.ignore()  # a stray scroll must not unload a model
-
     def show_model(self, model: str) -> None:
-        self.choice = model if model in TITLES else str(Path(model).expanduser().resolve())
+        self.choice = model if model in TITLES else str(real_path(model))
         self.clear()
         for name in dict.fromkeys([*TITLES, self.choice]):
             self.addItem(TITLES.get(name, Path(name).name), name)

@@ -77,9 +77,10 @@ class Overlay:
     """A notice for each topic, so that news of one never hides another."""
 
     def __init__(self, picture: QWidget) -> None:
-        notices = [Notice() for _ in range(11)]
-        self.source, self.model, self.fault, self.style, self.saving, self.settings = notices[:6]
-        self.air, self.holding, self.sound, self.shelf, self.export = notices[6:]
+        notices = [Notice() for _ in range(13)]
+        self.holding, self.bare, self.feedback = notices[:3]
+        self.source, self.model, self.fault, self.style, self.saving, self.settings = notices[3:9]
+        self.air, self.sound, self.shelf, self.export = notices[9:]
         self.download, self.depth_download = DownloadOffer(), DownloadOffer()
         self.progress = Label(role="quiet")
         self._bar = QProgressBar(minimum=0, maximum=0, textVisible=False)

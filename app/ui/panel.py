@@ -3,6 +3,8 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QScrollArea, QTabWidget, QVBoxLayout
 
+from app.pipeline.controls import POCKET
+from app.pipeline.setup import family_of
 from app.settings import Settings
 from app.ui.brush_page import BrushPage
 from app.ui.model_picker import ModelPicker
@@ -27,7 +29,7 @@ class Panel(QFrame):
         self.compare.setChecked(settings.compare)
         self.models = ModelPicker(settings.model)
         self.expert = button("Settings…", "Live2Diff's styles and settings", "Ctrl+,")
-        self.steering = Steering(settings.controls())
+        self.steering = Steering(settings.controls(), family_of(settings.setup().model) or POCKET)
         self.brush = BrushPage(settings.depth_brush())
         self.output = OutputPage(settings.air(), settings.controls())
         self.remote = RemotePage(settings.air(), settings.midi_map)

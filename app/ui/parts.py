@@ -5,14 +5,13 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from PySide6.QtCore import Qt, QUrl, Signal
-from PySide6.QtGui import QDesktopServices, QImage, QKeySequence, QShortcut, QWheelEvent
+from PySide6.QtGui import QDesktopServices, QImage, QKeySequence, QShortcut
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
     QHBoxLayout,
     QLabel,
     QPushButton,
-    QSlider,
     QSpinBox,
     QVBoxLayout,
     QWidget,
@@ -20,6 +19,7 @@ from PySide6.QtWidgets import (
 
 from app.arrays import Pixels
 from app.errors import UserError
+from app.ui.inputs import ComboBox, Slider, SpinBox
 
 
 class Label(QLabel):
@@ -37,7 +37,7 @@ class Label(QLabel):
 class ShareSlider(QWidget):
     def __init__(self, title: str, share: float) -> None:
         super().__init__()
-        self.slider = QSlider(Qt.Orientation.Horizontal)
+        self.slider = Slider()
         self.slider.setRange(0, 100)
         self.slider.setSingleStep(2)
         self.slider.setPageStep(20)
@@ -58,7 +58,7 @@ class ShareSlider(QWidget):
         self._figure.setText(f"{percent}%")
 
 
-class LiveChoice(QComboBox):
+class LiveChoice(ComboBox):
     """Its list is made as it opens, since devices come and go. The chosen one is always there."""
 
     chosen = Signal(str)
@@ -89,9 +89,6 @@ class LiveChoice(QComboBox):
         self.refill()
         super().showPopup()
 
-    def wheelEvent(self, event: QWheelEvent) -> None:
-        event.ignore()  # a stray scroll must not change what is on air
-
     def _fill(self, found: dict[str, str]) -> None:
         (titles := self._first | found).setdefault(self.value, self.value)
         self.clear()
@@ -117,7 +114,7 @@ def button(text: str, purpose: str, keys: str, *, checkable: bool = False) -> QP
 
 def number(name: str, least: int, most: int, value: int = 0) -> QSpinBox:
     """It changes when the user has finished typing, not at each digit."""
-    made = QSpinBox(minimum=least, maximum=most)
+    made = SpinBox(minimum=least, maximum=most)
     made.setValue(value)
     made.setKeyboardTracking(False)
     made.setAccessibleName(name)
@@ -125,7 +122,7 @@ def number(name: str, least: int, most: int, value: int = 0) -> QSpinBox:
 
 
 def choice(name: str, titles: dict[str, str], value: str, *, automatic: bool = True) -> QComboBox:
-    made = QComboBox()
+    made = ComboBox()
     for each, title in (({"auto": "Automatic"} if automatic else {}) | titles).items():
         made.addItem(title, each)
     made.setCurrentIndex(made.findData(value))

@@ -1,6 +1,7 @@
 """Saves, recalls, imports and exports the user's presets."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -8,6 +9,7 @@ from PySide6.QtCore import QObject, QPoint, Qt, Signal
 from PySide6.QtGui import QImage, QKeySequence, QShortcut
 from PySide6.QtWidgets import QFileDialog, QInputDialog, QMenu
 
+from app.errors import UserError
 from app.media.sizes import fill
 from app.pipeline.controls import Controls
 from app.pipeline.studio import Studio
@@ -52,14 +54,13 @@ class PresetDesk(QObject):
         return (kept := self._presets.on_key(key)) is not None and self.recall(kept.preset.name)
 
     def mark(self, controls: Controls) -> None:
-        same = [
-            k.preset.name for k in self._presets.kept if k.preset.controls(controls) == controls
-        ]
-        self._shelf.presets.mark(set(same))
+        self._shelf.presets.mark(self._names_by_values.get(_values(controls), set()))
 
     def save(self, name: str) -> None:
-        worker, frame = self._studio.worker, self._studio.latest
-        picture = fill(frame.pixels, THUMBNAIL) if frame else None
+        worker = self._studio.worker
+        picture = None
+        with suppress(UserError):  # the preset is worth keeping without one
+            picture = fill(self._studio.gate.to_save().pixels, THUMBNAIL)
         self._change(
             lambda: self._presets.keep(Preset.of(name, worker.setup, worker.controls), picture)
         )
@@ -87,7 +88,9 @@ class PresetDesk(QObject):
     def _fill(self) -> None:
         strip, all_kept = self._shelf.presets, self._presets.kept
         strip.show_entries({kept.preset.name: _entry(kept) for kept in all_kept})
+        self._names_by_values: dict[tuple[object, ...], set[str]] = {}
         for kept in all_kept:
+            self._names_by_values.setdefault(_values(kept.preset), set()).add(kept.preset.name)
             image = QImage(str(kept.picture))
             strip.cards[kept.preset.name].image = None if image.isNull() else image
         self.mark(self._studio.worker.controls)
@@ -114,6 +117,11 @@ class PresetDesk(QObject):
 
     def _move(self, kept: Kept, key: int) -> None:
         self._change(lambda: self._presets.move(kept, key))
+
+
+def _values(of: Preset | Controls) -> tuple[object, ...]:
+    """What a preset shares with the controls while it is in use."""
+    return of.prompt, of.second_prompt, of.blend, of.strength, of.template
 
 
 def _entry(kept: Kept) -> Entry:

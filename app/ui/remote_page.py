@@ -3,10 +3,11 @@
 from dataclasses import replace
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QDoubleSpinBox, QWidget
+from PySide6.QtWidgets import QWidget
 
 from app.air import EVERYWHERE, LOOPBACK, PORTS, Air
 from app.pipeline.fade import LONGEST_FADE
+from app.ui.inputs import DoubleSpinBox
 from app.ui.midi_learn import MidiLearn
 from app.ui.parts import Label, column, labelled, number, row, switch
 
@@ -17,7 +18,7 @@ class RemotePage(QWidget):
     def __init__(self, air: Air, midi_map: dict[str, str]) -> None:
         super().__init__()
         self._open_host = EVERYWHERE if air.osc_host == LOOPBACK else air.osc_host
-        self.fade = QDoubleSpinBox(maximum=LONGEST_FADE, singleStep=0.5, suffix=" s")
+        self.fade = DoubleSpinBox(maximum=LONGEST_FADE, singleStep=0.5, suffix=" s")
         self.fade.setValue(air.fade)
         self.fade.setAccessibleName("Presets fade in")
         self.keys = switch("Ctrl+Alt+1 to 9 in any program", air.global_keys)

@@ -73,7 +73,8 @@ class Shelf(QFrame):
 
     def mark(self, controls: Controls) -> None:
         first, second = controls.prompt, controls.second_prompt
-        self.looks.mark({*looks_in(first), *looks_in(second)})
+        texts = first, second, controls.fallback_look, controls.second_fallback_look
+        self.looks.mark({look for text in texts for look in looks_in(text)})
         self.prompts.mark({NAMES.get(first, ""), NAMES.get(second, "")})
         self._on_show = "" if second.strip() else NAMES.get(first, "")
 

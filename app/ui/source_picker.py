@@ -1,14 +1,14 @@
 """The list of sources, and the permission that a camera needs before it is opened."""
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QComboBox
 
 from app.media.camera import Camera, ask_permission, list_cameras
 from app.media.sources import Demo, Playback, Source
+from app.ui.inputs import ComboBox
 
 
-class SourcePicker(QComboBox):
+class SourcePicker(ComboBox):
     chosen = Signal(object)
     """The user picked this source from the list."""
     ready = Signal(object)
@@ -39,14 +39,11 @@ class SourcePicker(QComboBox):
     def others(self) -> list[Source]:
         """What to offer when this one fails."""
         cameras = [each for each in list_cameras() if each.address != self.source.address]
-        return [*cameras[:2], Demo()]
+        return [*[each for each in cameras if not each.is_virtual][:2], Demo()]
 
     def showPopup(self) -> None:
         self._fill()  # cameras come and go
         super().showPopup()
-
-    def wheelEvent(self, event: QWheelEvent) -> None:
-        event.ignore()  # a stray scroll must not switch a camera on
 
     def _fill(self) -> None:
         sources: list[Source] = [*list_cameras(), *self._file, Demo()]

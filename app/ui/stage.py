@@ -46,7 +46,7 @@ class Stage(QObject):
             self._place_window()
 
     def show_frame(self) -> None:
-        if (frame := self._studio.on_air) and frame is not self.output.frame:
+        if (frame := self._studio.gate.on_air) and frame is not self.output.frame:
             self.output.show_frame(frame)
 
     def close(self) -> None:

@@ -7,7 +7,6 @@ from typing import Any
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import (
     QCheckBox,
-    QDoubleSpinBox,
     QFileDialog,
     QPushButton,
     QVBoxLayout,
@@ -15,6 +14,8 @@ from PySide6.QtWidgets import (
 )
 
 from app.models.live2diff.style import DEEPEST_SKIP, HEAVIEST, MOST_LORAS, Lora, Style
+from app.paths import real_path
+from app.ui.inputs import DoubleSpinBox
 from app.ui.parts import Label, number, row
 
 FILES = "Weights (*.safetensors *.ckpt *.pt *.bin);;All files (*)"
@@ -24,7 +25,7 @@ class LoraRow(QWidget):
     def __init__(self, lora: Lora) -> None:
         super().__init__()
         self.path = lora.path
-        self.weight = QDoubleSpinBox(minimum=-HEAVIEST, maximum=HEAVIEST, singleStep=0.1)
+        self.weight = DoubleSpinBox(minimum=-HEAVIEST, maximum=HEAVIEST, singleStep=0.1)
         self.weight.setValue(lora.weight)
         self.weight.setKeyboardTracking(False)
         self.weight.setAccessibleName(f"Weight of {lora.path.name}")
@@ -73,8 +74,8 @@ class StyleEditor(QWidget):
         self.edit(loras=(*self.value.loras, Lora(path)))
 
     def show_style(self, style: Style) -> None:
-        loras = tuple(replace(lora, path=lora.path.resolve()) for lora in style.loras)
-        checkpoint = style.checkpoint and style.checkpoint.resolve()
+        loras = tuple(replace(lora, path=real_path(lora.path)) for lora in style.loras)
+        checkpoint = style.checkpoint and real_path(style.checkpoint)
         self.value: Style = replace(style, checkpoint=checkpoint, loras=loras)
         self._checkpoint.setText(checkpoint.name if checkpoint else "The base model")
         self._base.setVisible(checkpoint is not None)

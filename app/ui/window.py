@@ -13,7 +13,7 @@ from app.air import Air
 from app.errors import UserError
 from app.media.sources import Source, parse_source
 from app.pipeline import events
-from app.pipeline.setup import Setup
+from app.pipeline.setup import Setup, family_of
 from app.pipeline.studio import Studio
 from app.presets import Preset
 from app.settings import Settings
@@ -38,6 +38,7 @@ class Window(QMainWindow):
     happened = Signal(object)
     """Every event of the studio, from whichever thread."""
     settings_changed = Signal()
+    closing = Signal()
 
     def __init__(self, setup: Setup, settings: Settings) -> None:
         super().__init__()
@@ -53,6 +54,14 @@ class Window(QMainWindow):
 
         self.dashboard = Dashboard(self)
         self.studio = Studio(setup, settings.controls(), self.happened.emit)
+        try:
+            self._add_controllers()
+        except BaseException:
+            self.dashboard.close()
+            self.studio.close()
+            raise
+
+    def _add_controllers(self) -> None:
         self.stage = Stage(self.panel.output, self.studio)
         self.presets = PresetDesk(self.shelf, self.overlay.shelf, self.studio)
         self.library = Library(self.shelf, self.overlay.shelf, self.studio, self.presets)
@@ -114,6 +123,8 @@ class Window(QMainWindow):
         self.hide()  # finishing a recording can take a moment
         if not self._is_closed:
             self._is_closed = True
+            self.closing.emit()
+            self.studio.stop_recording()
             self.overlay.download.withdraw()
             self.overlay.depth_download.withdraw()
             for part in (self.dashboard, self.remote, self.stage, self.library, self.studio):
@@ -161,6 +172,7 @@ class Window(QMainWindow):
             signal.connect(self.settings_changed)
         for signal in (self.stage.failed, self.remote.failed):
             signal.connect(lambda why: self.happened.emit(events.AirFailed(why)))
+        panel.compare.clicked.connect(lambda: self.viewer.setFocus())  # for the divider's keys
         self.shelf.picked.connect(self._use_look)
         self.presets.recalled.connect(self._recall)
         QShortcut(QKeySequence("Ctrl+Q"), self, self.close)
@@ -178,8 +190,15 @@ class Window(QMainWindow):
 
     def _change_model(self) -> None:
         self.overlay.download.withdraw()
-        self.panel.steering.forget_strength()  # the same figure means more to one than the other
-        self.set_up()
+        with self.studio.worker.fading(self.panel.remote.fade.value()):
+            self._aim_strength()
+            self.panel.steering.forget_strength()
+            self.set_up()
+
+    def _aim_strength(self) -> None:
+        """Under Automatic, the worker says which model it has chosen."""
+        if family := family_of(self.panel.models.choice):
+            self.panel.steering.aim_at(family)
 
     def _steer(self) -> None:
         steered = replace(
@@ -211,8 +230,10 @@ class Window(QMainWindow):
         worker, before, is_whole = self.studio.worker, self._setup(), not preset.lack()
         with worker.fading(self.panel.remote.fade.value()):
             self.expert.template.setText(preset.template)
-            self.panel.steering.show_controls(preset.controls(worker.controls))
             self.panel.models.show_model((wanted := preset.setup(before)).model)
+            self._aim_strength()
+            controls = preset.controls(worker.controls).set_for(family_of(wanted.model))
+            self.panel.steering.show_controls(controls)
             if is_whole:
                 with QSignalBlocker(self.expert.styles):
                     self.expert.styles.show_style(wanted.style)

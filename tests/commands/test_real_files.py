@@ -97,13 +97,12 @@ def test_an_odd_size_and_a_repeated_stamp(allaprima, tmp_path, suffix, size):
     assert played(target).times == pytest.approx([0, 0.04, 0.041, 0.12])
 
 
-def test_a_file_that_is_damaged_half_way_leaves_the_old_output(allaprima, tmp_path):
+def test_a_file_that_is_mostly_unreadable_leaves_the_old_output(allaprima, tmp_path):
     clip = encode(tmp_path / "in.mov", "png", [flat(9 * n) for n in range(9)], stored="rgb24")
-    head, mark, tail = clip.read_bytes().rpartition(b"IHDR")
-    clip.write_bytes(head + mark[::-1] + tail)
+    clip.write_bytes(b"RDHI".join(clip.read_bytes().rsplit(b"IHDR", 5)))
     (target := tmp_path / "out.mp4").write_text("old")
     status, _, messages = allaprima("convert", clip, target, "--strength", "0")
-    assert (status, "damaged or cut short at 0.3 s" in messages) == (1, True)
+    assert (status, "damaged or cut short at 0.2 s" in messages) == (1, True)
     assert (target.read_text(), set(tmp_path.iterdir())) == ("old", {clip, target})
 
 

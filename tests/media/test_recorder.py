@@ -1,9 +1,16 @@
+import os
+from itertools import count
 from types import SimpleNamespace
 
+import av
+import numpy as np
 import pytest
 
 from app.media import recorder
-from app.media.frame import Frame
+from app.media.frame import Frame, Sound
+from app.media.live_track import LiveTrack
+from app.media.new_files import NewFile
+from app.media.writer import Writer
 from tests.clips import played
 from tests.pictures import flat
 
@@ -26,3 +33,90 @@ def test_a_take_keeps_the_cameras_rhythm_between_press_and_release(tmp_path, mon
     assert problems == [""]
     assert played(take.path).times == pytest.approx([0, 0.2, 0.4, 0.6], abs=0.001)
     assert played(take.path).duration == pytest.approx(2, abs=0.001)
+
+
+def record(path, frames=20, **options):
+    """Returns the problem, and what was said of the sound."""
+    problems, lost = [], []
+    path.touch()
+    take = recorder.Recorder(
+        path, Frame(flat(0)), lambda _, p: problems.append(p), on_sound_lost=lost.append, **options
+    )
+    take.started -= frames / 25
+    for index in range(1, frames):
+        take.add(Frame(flat(9 * index), take.started + index / 25))
+        samples = np.full((2, 1920), np.nan if index == 3 else 0.1, np.float32)
+        take.add_sound(Sound(samples, 44_100 if index % 8 else 48_000, take.started + index / 25))
+    take.stop()
+    take.start()
+    take.wait()
+    return *problems, lost
+
+
+def fail_at(monkeypatch, owner, name, call, error):
+    real, calls = getattr(owner, name), count(1)
+
+    def failing(*arguments):
+        if next(calls) >= call:
+            raise error
+        return real(*arguments)
+
+    monkeypatch.setattr(owner, name, failing)
+
+
+@pytest.mark.parametrize("suffix", [".mp4", ".mkv"])
+@pytest.mark.parametrize("error", [ZeroDivisionError("a bug"), av.ExternalError(1, "encoder")])
+def test_after_any_fault_in_the_picture_all_that_was_written_plays(
+    tmp_path, monkeypatch, suffix, error
+):
+    fail_at(monkeypatch, Writer, "write", 15, error)
+    problem, _ = record(path := tmp_path / f"a{suffix}", sound="source")
+    assert problem.startswith("The recording has stopped. Recording failed")
+    assert problem.endswith(f"What was recorded is in {path}.")
+    assert len(played(path).pictures) == 14
+
+
+@pytest.mark.parametrize(("name", "call"), [("__init__", 1), ("write", 5), ("finish", 1)])
+def test_a_fault_in_the_sound_costs_no_picture(tmp_path, monkeypatch, name, call):
+    fail_at(monkeypatch, LiveTrack, name, call, ValueError("a bug"))
+    problem, [lost] = record(tmp_path / "a.mp4", sound="source")
+    assert (problem, len(played(tmp_path / "a.mp4").pictures)) == ("", 20)
+    assert lost.endswith("The take goes on without it.")
+
+
+def test_changes_of_rate_and_samples_that_are_no_numbers_cost_no_sound(tmp_path):
+    assert record(tmp_path / "a.mp4", sound="source") == ("", [])
+    assert played(tmp_path / "a.mp4").sound_seconds > 0.75
+
+
+def test_a_take_with_nothing_in_it_is_not_called_kept(tmp_path, monkeypatch):
+    fail_at(monkeypatch, Writer, "write", 1, ValueError("a bug"))
+    problem, _ = record(tmp_path / "a.mp4")
+    assert problem.endswith("Nothing had been recorded.")
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_take_that_does_not_play_is_not_called_saved(tmp_path, monkeypatch):
+    finish = Writer.finish
+
+    def spoiling(writer, end):
+        finish(writer, end)
+        writer.container.close()
+        (tmp_path / "a.mp4").write_bytes(bytes(9000))
+
+    monkeypatch.setattr(Writer, "finish", spoiling)
+    assert record(tmp_path / "a.mp4")[0].endswith("does not play. It is kept, for a repair tool.")
+    assert (tmp_path / "a.mp4").stat().st_size == 9000
+
+
+def test_a_file_system_with_no_steady_identities_does_not_stop_a_take(tmp_path, monkeypatch):
+    monkeypatch.setattr(os.path, "samestat", lambda *_: False)
+    assert record(tmp_path / "a.mp4") == ("", [])
+
+
+def test_two_apps_never_share_a_name_though_an_empty_file_may_be_used(tmp_path):
+    (wanted := tmp_path / "take.mp4").touch()
+    files = [NewFile(wanted) for _ in range(3)]
+    assert [file.path.name for file in files] == ["take.mp4", "take 2.mp4", "take 3.mp4"]
+    for file in files:
+        file.release()

@@ -1,3 +1,4 @@
+import os
 from contextlib import closing
 from itertools import islice
 from threading import Event
@@ -5,6 +6,7 @@ from threading import Event
 import pytest
 
 from app.errors import UserError
+from app.media import camera
 from app.media.camera import Camera, list_cameras
 from app.media.sources import Demo, Playback, first_source, parse_source
 from tests.clips import make_clip
@@ -50,3 +52,33 @@ def test_a_file_loops(tmp_path):
 
 def test_the_demo_moves():
     assert distance(*first(2, Demo())) > 0.1
+
+
+def test_a_name_that_is_cut_inside_a_character_is_still_listed(monkeypatch):
+    plug_in(monkeypatch, "高解像度ウェブカメラ内蔵マイク付き", "Brio")
+    assert [found.name for found in list_cameras()] == ["高解像度ウェブカメラ", "Brio"]
+
+
+def test_a_camera_that_is_unlisted_for_want_of_permission_is_named(monkeypatch, tmp_path):
+    plug_in(monkeypatch)
+    (tmp_path / "video0").touch()
+    monkeypatch.setattr(camera, "DEVICES", tmp_path)
+    monkeypatch.setattr(camera, "BACKEND", camera.cv2.CAP_V4L2)
+    monkeypatch.setattr(os, "access", lambda path, mode: False)
+    assert 'Join the group "video"' in first_source("")[1]
+    with pytest.raises(UserError, match='Join the group "video"'):
+        parse_source("camera:0")
+
+
+def test_a_virtual_camera_is_never_the_first_source(monkeypatch):
+    *_, brio = plug_in(monkeypatch, "OBS Virtual Camera", "iPhone Desk View Camera", "Brio")
+    assert first_source("")[0].name == "Brio"
+    brio.plugged = False
+    assert first_source("")[0] == Demo()
+    assert first_source("camera:OBS Virtual Camera")[0].index == 0
+
+
+def test_with_an_output_on_no_camera_replaces_a_source_that_is_gone(monkeypatch):
+    plug_in(monkeypatch, "Brio")
+    assert first_source("intro.mp4")[0].name == "Brio"
+    assert first_source("intro.mp4", is_on_air=True)[0] == Demo()

@@ -46,3 +46,16 @@ def test_a_name_is_found_before_any_text(text):
 
 def test_the_refusal_lists_every_look():
     assert all(look.name in unknown_prompt("a cat") for look in LOOKS)
+
+
+@pytest.mark.parametrize(
+    "pasted",
+    [
+        "oil painting <lora:pencil_lines:0.2>",
+        "<LyCO:neon:1> oil <lora:comic",
+        "(oil painting:1.2)\nNegative prompt: sketch, cartoon\nSteps: 20, Model: anime",
+        "oil painting Steps: 20, Sampler: Euler, Model: neon-v2",
+    ],
+)
+def test_a_prompt_from_a_web_ui_names_only_what_it_asks_for(pasted):
+    assert looks_in(pasted) == ("oil",)

@@ -1,5 +1,7 @@
 """Loaded as a plugin, and only where Qt can load."""
 
+import threading
+
 import pytest
 
 from app.media.sources import Playback
@@ -23,7 +25,10 @@ def open_window(qtbot, qapp):
         return window
 
     apply_theme(qapp)
-    return show
+    yield show
+    for thread in threading.enumerate():  # closing waits only so long for a load
+        if thread.name in ("worker", "depth", "cards"):
+            thread.join()
 
 
 @pytest.fixture

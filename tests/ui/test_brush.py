@@ -19,7 +19,7 @@ def test_midas_alone_is_offered_and_then_parts_the_person_from_the_background(wi
     offer.go.click()
     until(lambda: not np.ptp(window.viewer.frame.pixels, axis=2).any())
     assert {name for name, _ in hub.gets} == {"config.json", "pytorch_model.bin"}
-    assert np.array_equal(window.studio.on_air.pixels, painted)
+    assert np.array_equal(window.studio.gate.on_air.pixels, painted)
 
     nearness = window.viewer.frame.pixels[..., 0] / 255
     edge = round(np.median(nearness), 2)

@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 
 from app.media import outlets
 from app.media.sizes import Size, letterbox
-from app.media.sources import Demo, Playback
+from app.media.sources import Demo, Playback, parse_source
 from app.pipeline import governor
 from app.pipeline.diffusion.stream import Stream
 from app.pipeline.pocket.stylizer import PocketStylizer
@@ -15,6 +15,7 @@ from app.pipeline.setup import Setup
 from app.settings import Settings
 from tests import fake_gear
 from tests.clips import make_clip
+from tests.fakes import plug_in
 from tests.pictures import distance, flat, paint, scene
 from tests.ui.driver import on_screen, paints_with, shows, until
 
@@ -106,7 +107,7 @@ def test_a_texture_is_shared_upright_and_opaque(open_window, monkeypatch, name):
     window = open_window(settings=Settings(output_size="640x360"))
     window.panel.output.share.click()
     until(lambda: seen.last is not None)
-    window.studio.on_air = type("Painted", (), {"pixels": scene()})
+    window.studio.gate.on_air = type("Painted", (), {"pixels": scene()})
     until(lambda: seen.last[..., :3].any())
     assert np.array_equal(seen.last, np.dstack([scene(), np.full((360, 640), 255)]))
     window.panel.output.share.click()
@@ -158,3 +159,13 @@ def test_while_it_is_slow_it_gives_up_strokes_and_then_pixels_and_says_so(
     window.panel.output.keep_up.click()
     assert shows(window)
     assert until(lambda: not window.status.lightened.text())
+
+
+def test_painting_our_own_output_is_warned_of(window, monkeypatch):
+    fake_gear.virtual_cameras(monkeypatch)
+    plug_in(monkeypatch, "OBS Virtual Camera")
+    window.choose(parse_source("camera:0"))
+    window.dashboard.tick()
+    assert not window.overlay.feedback.isVisible()
+    window.panel.output.camera.click()
+    assert until(lambda: "its own output" in window.overlay.feedback.label.text())

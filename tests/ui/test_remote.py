@@ -82,7 +82,8 @@ def test_every_control_has_an_address_that_moves_it_and_is_in_the_manual(open_wi
         send(name, value)
     assert window.settings().model_dump(include=set(wanted)) == wanted
     names = {name.split("/")[0] for name in knobs_of(window)}
-    assert {field.name for field in fields(Controls) + fields(Brush)} - names == {"leaving"}
+    records = {"leaving", "strength_for", "fallback_look", "second_fallback_look"}  # of the others
+    assert {field.name for field in fields(Controls) + fields(Brush)} - names == records
     manual = (ROOT / "docs/remote.md").read_text("utf-8")
     assert [name for name in names if f"`{name}" not in manual] == []
 

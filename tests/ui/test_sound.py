@@ -1,4 +1,5 @@
 import re
+import sys
 import time
 from dataclasses import dataclass
 
@@ -6,9 +7,11 @@ import av
 import numpy as np
 import pytest
 
+from app.media.microphone import Microphone, list_microphones
 from app.media.sources import Playback
 from tests import fake_gear
 from tests.clips import played
+from tests.odd_files import joined, pitch_of, with_sound
 from tests.pictures import flat
 from tests.ui.driver import paints_with, until
 
@@ -107,3 +110,25 @@ def test_a_microphone_that_is_missing_or_lost_does_not_cost_the_take(window, hom
     until(lambda: "Yeti Nano has stopped" in window.overlay.sound.label.text())
     assert paints_with(window, "Pocket")
     assert window.panel.record.isChecked()
+
+
+def test_a_take_goes_on_when_the_sound_changes_to_5_1(window, home, tmp_path):
+    stereo = with_sound(tmp_path / "1.ts", ("ac3", "stereo", 48000, 400), seconds=2)
+    surround = with_sound(tmp_path / "2.ts", ("ac3", "5.1(side)", 44100, 800))
+    window.choose(Playback(joined(tmp_path / "in.ts", stereo, surround)))
+    take = take_of(window, home, 3.2)
+    blocks = [sound.to_ndarray()[0] for sound in take.sounds]
+    pitches = {pitch_of(np.hstack(blocks[n : n + 10]), 48000) for n in range(0, len(blocks), 10)}
+    assert take.duration > 3.2
+    assert {400, 800} <= pitches
+
+
+def test_a_microphone_plugged_in_later_is_found_but_never_at_an_open_ones_cost(window, monkeypatch):
+    streams = fake_gear.microphone(monkeypatch, "Yeti Nano", lambda moment: 0.5)
+    devices = sys.modules["sounddevice"].plugged
+    devices.append(devices[1] | {"name": "Rode", "index": 3})
+    assert list(list_microphones()) == ["Yeti Nano", "Rode"]
+    microphone = Microphone("yeti", lambda sound: None, print)
+    list_microphones()
+    assert not streams[0].unplugged.is_set()
+    microphone.close()

@@ -54,4 +54,6 @@ def test_settings_are_saved_unasked_and_come_back(window, open_window, qtbot, tm
     until(file.path.exists)
     again = open_window(settings=file.load()).settings().model_copy(update={"geometry": ""})
     source = str(tmp_path / "still.mkv")
-    assert again == Settings(source=source, prompt="cel", strength=0.4, mirror=True)
+    assert again == Settings(
+        source=source, prompt="cel", strength=0.4, strength_for="pocket", mirror=True
+    )

@@ -9,6 +9,7 @@ from pydantic import Field, StringConstraints
 from app import folders
 from app.documents import AnyCase, Document, Table, read_document
 from app.models.live2diff.spec import PUBLISHED, Component, Spec, place_in
+from app.paths import is_file, typed_path
 
 NAME = r"\w[\w.-]*"  # so never "..": these become parts of paths
 Repo = Annotated[str, StringConstraints(strip_whitespace=True, pattern=rf"^{NAME}/{NAME}$")]
@@ -36,19 +37,19 @@ class Manifest(Document):
 
 
 def spec_in(folder: Path) -> Spec:
-    if not (file := folder / "model.toml").is_file():
+    if not is_file(file := folder / "model.toml"):
         parts = {name: replace(c, folder=place_in(folder, name)) for name, c in PUBLISHED.items()}
         return Spec(str(folder), parts, folders.models())
     manifest = read_document(file, Manifest)
     parts = {name: _component(folder, name, getattr(manifest, name)) for name in PUBLISHED}
-    return Spec(str(folder), parts, folder / manifest.cache.expanduser())
+    return Spec(str(folder), parts, folder / typed_path(manifest.cache))
 
 
 def _component(folder: Path, name: str, entry: Entry) -> Component:
     """Where the entry says; else in the folder, if it is there; else the published one."""
     component = replace(PUBLISHED[name], dtype=entry.dtype)
     if entry.folder:
-        return replace(component, folder=folder / entry.folder.expanduser())
+        return replace(component, folder=folder / typed_path(entry.folder))
     if entry.repo and entry.repo != component.repo:
         component = replace(component, repo=entry.repo, revision="main", licence="see its page")
     if entry.subfolder is not None:
@@ -56,5 +57,5 @@ def _component(folder: Path, name: str, entry: Entry) -> Component:
     if entry.repo or entry.revision:
         return replace(component, revision=entry.revision or component.revision)
     place = place_in(folder, name)
-    is_here = any((place / file).exists() for choices in component.files for file in choices)
+    is_here = any(is_file(place / file) for choices in component.files for file in choices)
     return replace(component, folder=place if is_here else None)

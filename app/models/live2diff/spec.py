@@ -6,6 +6,7 @@ from pathlib import Path
 from app import folders
 from app.errors import UserError
 from app.models.hub import Remote
+from app.paths import is_file
 
 SHRINK = 8
 """Pixels to a latent, along each side."""
@@ -123,7 +124,7 @@ class Spec:
 
     def _file(self, component: Component, choices: Choices) -> Path:
         if folder := component.folder:
-            if found := next((folder / n for n in choices if (folder / n).is_file()), None):
+            if found := next((folder / n for n in choices if is_file(folder / n)), None):
                 return found
             raise UserError(f"The model lacks a file: {folder} has no {' or '.join(choices)}.")
         if found := self._remote(component, choices).find():

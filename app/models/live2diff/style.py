@@ -1,9 +1,11 @@
 """A user's own style: a checkpoint and LoRAs. Importing this does not import torch."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from app.errors import UserError
+from app.paths import is_file, typed_path
 
 HEAVIEST = 10
 MOST_LORAS = 16
@@ -20,7 +22,7 @@ class Lora:
     weight: float = 1.0
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "path", Path(self.path))
+        object.__setattr__(self, "path", typed_path(self.path))
         if not abs(self.weight) <= HEAVIEST:
             raise StyleError(
                 f"A LoRA's weight must be from -{HEAVIEST} to {HEAVIEST}, not {self.weight}."
@@ -38,7 +40,7 @@ class Style:
     """How many of the text encoder's last layers to leave out. Web UIs call 1 "clip skip 2"."""
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "checkpoint", self.checkpoint and Path(self.checkpoint))
+        object.__setattr__(self, "checkpoint", self.checkpoint and typed_path(self.checkpoint))
         object.__setattr__(self, "loras", tuple(self.loras))
         if not 0 <= self.clip_skip <= DEEPEST_SKIP:
             raise StyleError(
@@ -51,9 +53,7 @@ class Style:
 def parse_lora(text: str) -> Lora:
     """FILE or FILE:WEIGHT. A colon in the file's own name, or after a drive, is left to it."""
     name, colon, weight = text.rpartition(":")
-    try:
-        if colon and not Path(text).expanduser().is_file():
-            return Lora(Path(name).expanduser(), float(weight.replace(",", ".")))
-    except (ValueError, OSError):
-        pass
-    return Lora(Path(text).expanduser())
+    if colon and not is_file(typed_path(text)):
+        with suppress(ValueError):
+            return Lora(Path(name), float(weight.replace(",", ".")))
+    return Lora(Path(text))

@@ -16,6 +16,7 @@ from app.models.pocket.wording import LONGEST_PHRASE, file_stem, key_of, words_i
 
 FORMAT, VERSION, SUFFIX = "allaprima-look", 1, ".look"
 LONGEST_NAME, MOST_WORDS, LARGEST_FILE, MOST_LOOKS = 30, 20, 5_000_000, 40
+ZEROS = 2048  # bytes in a row, which no trained weights have, and an unfinished copy does
 TAKEN = {key_of(phrase): look.name for look in LOOKS for phrase in look.words + look.hints}
 
 
@@ -68,6 +69,8 @@ def install(path: Path) -> Look:
 
     look, installed = describe(path), _scan()[0]
     load_look(path)
+    if bytes(ZEROS) in path.read_bytes():
+        raise UserError(f"{path.name} is damaged: part of it is blank. Copy or download it again.")
     old = next((each.file for each in installed if key_of(each.name) == key_of(look.name)), None)
     if not old and len(installed) >= MOST_LOOKS:
         raise UserError(f"That is too many looks. The limit is {MOST_LOOKS}: remove one first.")

@@ -1,5 +1,6 @@
 """Reads a prompt as a mixture of looks."""
 
+import re
 from collections.abc import Iterator
 from functools import lru_cache
 
@@ -8,6 +9,11 @@ from app.models.pocket.looks import Look
 from app.models.pocket.wording import LONGEST_PHRASE, key_of, words_in
 
 NEGATIONS = {"no", "not", "non", "without"}
+# In a web UI's prompt: the files that it loads, and all from its negative prompt or settings on.
+NOT_WANTED = re.compile(
+    r"<\s*(lora|lyco|hypernet)\s*:[^>]*(>|$)|\b(negative prompt\s*:|steps\s*:\s*\d).*",
+    re.IGNORECASE | re.DOTALL,
+)
 NOT_TYPOS = {"cosmic", "conic", "mango", "manna", "swill", "carton", "money", "scotch"}
 
 
@@ -21,7 +27,7 @@ def _looks_in(prompt: str, looks: tuple[Look, ...]) -> tuple[str, ...]:
     names = {key_of(phrase): look.name for look in looks for phrase in look.words}
     names |= {key_of(look.name): look.name for look in looks}  # before another's synonym
     hints = {key_of(phrase): look.name for look in looks for phrase in look.hints}
-    words = words_in(prompt)
+    words = words_in(NOT_WANTED.sub(" ", prompt))
     return tuple(dict.fromkeys(list(_find(words, names, True)) or _find(words, hints, False)))
 
 

@@ -36,10 +36,12 @@ class Mixer:
         last_second = tuple(name for name in self._second if name in names)
         mix = defaultdict[str, float](float)
         for part, share in controls.parts():
-            self._first = looks_in(part.prompt) or last_first or looks_in(DEFAULT_PROMPT)
+            first = looks_in(part.prompt) or looks_in(part.fallback_look)
+            self._first = first or last_first or looks_in(DEFAULT_PROMPT)
             self._second = ()
             if part.second_prompt.strip():
-                self._second = looks_in(part.second_prompt) or last_second
+                second = looks_in(part.second_prompt) or looks_in(part.second_fallback_look)
+                self._second = second or last_second
             sides = (self._first, 1 - part.blend), (self._second or self._first, part.blend)
             for looks, side in sides:
                 for name in looks:

@@ -1,0 +1,84 @@
+"""A frame as it leaves FFmpeg's decoder, and the steps that put a stream of them right."""
+
+import heapq
+from collections import deque
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from itertools import groupby
+
+import av
+import av.filter
+
+REORDERED = 16  # the most frames that H.264 may store ahead of their turn
+SMALLEST_INTERLACED = 8  # pixels a side
+
+
+@dataclass(frozen=True)
+class Decoded:
+    picture: av.VideoFrame
+    stamp: Fraction | None
+    duration: Fraction
+    pixel_shape: Fraction
+    """A pixel's width over its height."""
+
+
+def restamped(frames: Iterator[Decoded]) -> Iterator[Decoded]:
+    """AVI stamps its frames in the order stored, which is not always the order shown."""
+    held = deque[Decoded]()
+    stamps = list[Fraction]()
+
+    def oldest() -> Decoded:
+        frame = held.popleft()
+        return frame if frame.stamp is None else replace(frame, stamp=heapq.heappop(stamps))
+
+    for frame in frames:
+        held.append(frame)
+        if frame.stamp is not None:
+            heapq.heappush(stamps, frame.stamp)
+        if len(held) > REORDERED:
+            yield oldest()
+    while held:
+        yield oldest()
+
+
+def deinterlaced(frames: Iterator[Decoded]) -> Iterator[Decoded]:
+    """One frame for each, at the time of its first field. Progressive ones are untouched."""
+    for _, run in groupby(frames, _layout):
+        deinterlacer = None
+        for frame in run:
+            if deinterlacer is None and _is_interlaced(frame.picture):
+                deinterlacer = _Deinterlacer(frame.picture)
+            yield from deinterlacer.push(frame) if deinterlacer else [frame]
+        if deinterlacer:
+            yield from deinterlacer.push(None)
+
+
+def _layout(frame: Decoded) -> tuple[int, int, str]:
+    return frame.picture.width, frame.picture.height, frame.picture.format.name
+
+
+def _is_interlaced(picture: av.VideoFrame) -> bool:
+    return picture.interlaced_frame and min(picture.width, picture.height) >= SMALLEST_INTERLACED
+
+
+class _Deinterlacer:
+    def __init__(self, first: av.VideoFrame) -> None:
+        self._waiting = deque[Decoded]()
+        self._graph = graph = av.filter.Graph()
+        source = graph.add_buffer(
+            width=first.width, height=first.height, format=first.format, time_base=Fraction(1)
+        )
+        bwdif = graph.add("bwdif", mode="send_frame", deint="interlaced")
+        graph.link_nodes(source, bwdif, graph.add("buffersink")).configure()
+
+    def push(self, frame: Decoded | None) -> Iterator[Decoded]:
+        """None ends the stream."""
+        if frame:
+            self._waiting.append(frame)
+        self._graph.vpush(frame.picture if frame else None)
+        with suppress(av.BlockingIOError, av.EOFError):
+            while self._waiting:
+                picture = self._graph.vpull()
+                yield replace(self._waiting.popleft(), picture=picture)

@@ -1,0 +1,114 @@
+"""python -m tests.damage FOLDER COUNT
+
+Truncates and bit-flips small files of many kinds, and puts each copy through `convert` and the
+window. It fails unless each gives a result or a sentence. A crash names the last file tried.
+"""
+
+import os
+import sys
+from pathlib import Path
+
+import numpy as np
+
+from app.errors import UserError
+from app.media.sources import parse_source
+from app.pipeline import events
+from app.pipeline.controls import Controls
+from app.pipeline.conversion import Conversion
+from app.pipeline.loading import load
+from app.pipeline.setup import Setup
+from app.settings import Settings
+from tests import odd_files
+from tests.clips import encode, played
+from tests.odd_files import MOVING, display_p3, picture, with_sound
+
+SETUP, CONTROLS = Setup(model="pocket"), Controls(strength=0)
+
+
+def originals(folder):
+    for suffix in (".png", ".jpg", ".tif", ".heic"):
+        yield picture(folder / f"still{suffix}", MOVING[0], icc_profile=display_p3())
+    for suffix in (".webp", ".avif", ".gif", ".png"):
+        yield picture(folder / f"moving{suffix}", *MOVING[:4], duration=40)
+    yield odd_files.exr(folder / "light.exr", 0.18)
+    yield odd_files.labelled(folder / "labelled.mkv")
+    yield odd_files.cropped_mov(folder / "cropped.mov", MOVING[0], 60, 40, 0, 0)
+    for name, codec in (
+        ("a.mp4", "aac"),
+        ("a.ts", "ac3"),
+        ("a.avi", "pcm_s16le"),
+        ("a.flv", "aac"),
+    ):
+        yield with_sound(folder / name, (codec, "stereo", 32000, 400))
+    yield encode(folder / "a.webm", "libvpx-vp9", MOVING)
+    yield encode(folder / "a.mpg", "mpeg2video", MOVING, options={"flags": "+ilme+ildct"})
+
+
+def damaged_copies(folder, count):
+    """`count` of each original. The flips favour the ends, where headers and indices are."""
+    random = np.random.default_rng(13)
+    for original in originals(folder):
+        for number in range(count):
+            data = bytearray(original.read_bytes())
+            if number % 4 == 0:
+                del data[random.integers(1, len(data)) :]
+            else:
+                for place in random.beta(0.3, 0.4, random.integers(1, 12)):
+                    data[int(place * (len(data) - 1))] ^= 1 << int(random.integers(8))
+            (copy := original.with_stem(f"{original.stem}-{number}")).write_bytes(data)
+            yield copy
+
+
+def through_convert(path, stylizer):
+    target = path.with_name("out.mp4")
+    try:
+        count = Conversion(path, target, SETUP, CONTROLS).run(stylizer, lambda frame: None)
+    except UserError as error:
+        if not str(error).startswith(str(path)):  # the input is to blame, and not the output
+            raise
+        return False
+    assert count >= len(played(target, every=100).times) > 0
+    return True
+
+
+def through_window(path, window):
+    from tests.ui.driver import until
+
+    try:
+        source = parse_source(str(path))
+    except UserError:
+        return
+    heard = []
+    window.happened.connect(hear := heard.append)
+    painted = window.studio.painted
+    window.choose(source)
+    until(lambda: window.studio.painted > painted + 3 or len(heard) > 3 or failures(heard))
+    window.happened.disconnect(hear)
+    assert not [message for message in failures(heard) if " failed: " in message]
+
+
+def failures(heard):
+    return [event.message for event in heard if isinstance(event, events.Failed)]
+
+
+def main(folder, count):
+    os.environ["QT_QPA_PLATFORM"] = "offscreen"
+    from PySide6.QtWidgets import QApplication
+
+    from app.ui.window import Window
+
+    _application = QApplication([])
+    window, stylizer = Window(SETUP, Settings(strength=0)), load(SETUP)
+    results = []
+    try:
+        for path in damaged_copies(Path(folder), int(count)):
+            print(path.name, file=sys.stderr, flush=True)
+            results.append(through_convert(path, stylizer))
+            through_window(path, window)
+    finally:
+        window.close()
+    print(f"{sum(results)} results and {len(results) - sum(results)} refusals")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:]) if len(sys.argv) == 3 else sys.exit(__doc__)
