@@ -1,5 +1,6 @@
 """Records a live take on its own thread, so that a slow disk never holds up painting."""
 
+import errno
 import queue
 import threading
 import time
@@ -118,12 +119,12 @@ class Recorder:
             trouble = self._explained(error)
         try:
             writer.finish(end)
+            self._write_sound(end)
+            if track := self._track:
+                with self._guarding_sound():
+                    track.finish(end)
         except Exception as error:  # noqa: BLE001 - and the file is still to be closed
             trouble = trouble or self._explained(error)
-        self._write_sound(end)
-        if track := self._track:
-            with self._guarding_sound():
-                track.finish(end)
         return trouble
 
     def _write_sound(self, until: float) -> None:
@@ -135,19 +136,20 @@ class Recorder:
 
     @contextmanager
     def _guarding_sound(self) -> Iterator[None]:
-        """A fault ends the sound alone. If it is the disk's, the picture meets it next."""
+        """A fault ends the sound alone, unless it is the disk's."""
         try:
             yield
-        except OSError:
+        except Exception as error:
             self._track = None
-        except Exception as error:  # noqa: BLE001 - it must not end the picture
-            self._track = None
+            if _is_the_disks(error):
+                raise
             why = explain(error, "Recording the sound")
             self._on_sound_lost(f"{why} The take goes on without it.")
 
     def _explained(self, error: Exception) -> str:
-        is_disk = isinstance(error, OSError)
-        return explain(cannot_write(self.path, error) if is_disk else error, "Recording")
+        return explain(
+            cannot_write(self.path, error) if _is_the_disks(error) else error, "Recording"
+        )
 
     def _every_frame(self, showing: Frame) -> Iterator[Frame]:
         yield (last := Frame(showing.pixels, 0))
@@ -160,3 +162,7 @@ class Recorder:
             except queue.Empty:
                 if (at := time.perf_counter() - self.started - LAG) > last.time:
                     yield (last := Frame(last.pixels, at))
+
+
+def _is_the_disks(error: Exception) -> bool:
+    return isinstance(error, OSError) and error.errno != errno.EPERM  # which is any codec's -1

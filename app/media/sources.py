@@ -4,14 +4,13 @@ import re
 import time
 from collections.abc import Generator
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from threading import Event
 from typing import Protocol
 
 from app.arrays import Pixels
 from app.errors import UserError
-from app.log import log
 from app.media.camera import list_cameras, why_no_camera
 from app.media.demo import Harbour
 from app.media.frame import Hear
@@ -49,6 +48,8 @@ class Playback:
     """A file at its own pace, in a loop. A still picture repeats, so that controls act on it."""
 
     path: Path
+    warnings: list[str] = field(default_factory=list, compare=False)
+    """About the damage that has been passed over."""
 
     @property
     def name(self) -> str:
@@ -66,15 +67,18 @@ class Playback:
         while True:
             with Reader(self.path, live=True) as reader, closing(sounds_of(self.path)) as sounds:
                 sound = next(sounds, None) if reader.has_tracks else None
+                if sound and offset == 0:  # however late it starts, a take must know of it now
+                    hear(replace(sound, time=clock.start + sound.time))
+                    sound = next(sounds, None)
                 for count, frame in enumerate(reader.frames(), 1):  # noqa: B007
                     if not clock.wait_for(offset + frame.time):
                         return
                     while sound and sound.time < reader.end:
                         hear(replace(sound, time=clock.start + offset + sound.time))
                         sound = next(sounds, None)
+                    if offset == 0 and (warning := reader.warning()):
+                        self.warnings[:] = [warning]
                     yield frame.pixels
-            if offset == 0 and (warning := reader.warning()):
-                log.warning("%s", warning)
             offset += reader.end
             if count == 1:
                 while not stop.wait(1 / 30):

@@ -8,7 +8,7 @@ from contextlib import closing
 from app.errors import explain
 from app.media.camera import Camera
 from app.media.frame import Frame, Hear
-from app.media.sources import Source
+from app.media.sources import Playback, Source
 from app.pipeline.events import Listener, SourceFailed, SourceNews
 
 # In seconds.
@@ -73,6 +73,8 @@ class Capture:
 
     def _look_at(self, reading: "_Reading") -> None:
         name = self.source.name
+        if isinstance(self.source, Playback) and self.source.warnings:
+            self._say(SourceNews(self.source.warnings[0]))
         if not self._is_camera():  # a file may well be still, or black
             return
         if reading.silence() > SLOW and reading.has_sent:

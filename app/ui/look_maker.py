@@ -11,6 +11,7 @@ from app import folders
 from app.errors import UserError
 from app.files import unused
 from app.models.pocket.baked import LONGEST_NAME, check_wording
+from app.paths import is_folder
 from app.pipeline.studio import Studio
 from app.training.config import BakedLook
 from app.training.pocket.pairs import painted_pairs, put_out
@@ -55,7 +56,7 @@ class LookMaker(QDialog):
         self.folder = folder
         shown = self.fontMetrics().elidedText(str(folder), Qt.TextElideMode.ElideLeft, WIDTH)
         self.where.setText(shown)
-        self._reveal.setEnabled(folder.is_dir())
+        self._reveal.setEnabled(is_folder(folder))
 
     def cancel(self) -> None:
         if self.baking:
@@ -102,7 +103,7 @@ class LookMaker(QDialog):
             if not name:
                 raise UserError("Give the look a name. A prompt calls it up by that.")
             check_wording(name, words)
-            if not self.folder.is_dir():
+            if not is_folder(self.folder):
                 raise UserError("Add a frame first, and paint over its copy.")
             painted_pairs(self.folder, self.folder)
             data, steps = str(self.folder.absolute()), self.steps.value()

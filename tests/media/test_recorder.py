@@ -11,7 +11,7 @@ from app.media.frame import Frame, Sound
 from app.media.live_track import LiveTrack
 from app.media.new_files import NewFile
 from app.media.writer import Writer
-from tests.clips import played
+from tests.clips import played, read
 from tests.pictures import flat
 
 
@@ -120,3 +120,18 @@ def test_two_apps_never_share_a_name_though_an_empty_file_may_be_used(tmp_path):
     assert [file.path.name for file in files] == ["take.mp4", "take 2.mp4", "take 3.mp4"]
     for file in files:
         file.release()
+
+
+@pytest.mark.parametrize("suffix", [".mp4", ".mkv"])
+@pytest.mark.parametrize("share", [0.7, 0.85, 0.99])
+def test_wherever_the_disk_fills_what_is_called_kept_plays(tmp_path, suffix, share):
+    resource = pytest.importorskip("resource")
+    record(whole := tmp_path / f"whole{suffix}", 28, sound="source")
+    usual = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (int(share * whole.stat().st_size), usual[1]))
+    try:
+        problem, _ = record(path := tmp_path / f"cut{suffix}", 28, sound="source")
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, usual)
+    assert problem.endswith(f"File too large. What was recorded is in {path}.")
+    assert 1 < len(read(path)) <= 28

@@ -3,6 +3,8 @@ from contextlib import closing
 from itertools import islice
 from threading import Event
 
+import av
+import numpy as np
 import pytest
 
 from app.errors import UserError
@@ -82,3 +84,18 @@ def test_with_an_output_on_no_camera_replaces_a_source_that_is_gone(monkeypatch)
     plug_in(monkeypatch, "Brio")
     assert first_source("intro.mp4")[0].name == "Brio"
     assert first_source("intro.mp4", is_on_air=True)[0] == Demo()
+
+
+def test_sound_that_starts_late_is_heard_of_by_the_first_picture(tmp_path):
+    """A take that starts then is given a sound track only if there has been any."""
+    with av.open(path := tmp_path / "late.mkv", "w") as container:
+        video = container.add_stream("ffv1", 25, width=64, height=48)
+        audio = container.add_stream("flac", 8000, layout="mono")
+        tone = av.AudioFrame.from_ndarray(np.ones((1, 8000), np.int16), "s16", "mono")
+        tone.sample_rate, tone.pts = 8000, 16_000
+        container.mux(video.encode(av.VideoFrame.from_ndarray(flat(0), "rgb24")))
+        container.mux(video.encode(None) + audio.encode(tone) + audio.encode(None))
+    heard = []
+    with closing(Playback(path).pictures(Event(), heard.append)) as pictures:
+        next(pictures)
+    assert len(heard) == 1

@@ -205,17 +205,19 @@ def test_no_output_is_ever_barer_than_was_asked_of_the_model_that_painted_it(
     wishes = Wishes(automatic=("pocket", "live2diff")[seed % 2], fades=seed % 4 > 1)
     automatic = wishes.automatic == "live2diff"
     window = on_air(automatic_is_live2diff=automatic, model="pocket", fade=60 * wishes.fades)
-    recorded = []
+    recorded, newest = [], [RED]
     add = Recorder.add
-    monkeypatch.setattr(
-        Recorder,
-        "add",
-        lambda take, frame: recorded.append(bareness(frame.pixels)) or add(take, frame),
-    )
+
+    def note(take, frame):
+        recorded.append(bareness(frame.pixels))
+        newest[0] = frame.pixels
+        add(take, frame)
+
+    monkeypatch.setattr(Recorder, "add", note)
     window.record(True, tmp_path / "take.mp4")
     for step in range(30):
         most_before, least_before = wishes.limits()
-        for seen in (window.sent, recorded, gpu.strengths):
+        for seen in (window.sent, recorded):
             del seen[:-1]
         gpu.strengths.clear()
         act_at_random(window, gpu, wishes, dice)
@@ -227,6 +229,10 @@ def test_no_output_is_ever_barer_than_was_asked_of_the_model_that_painted_it(
         assert max(now) <= most + 0.03, step
         if wishes.wanted == "pocket" and not wishes.fades:  # and it is not safe by being black
             assert window.sent[-1] == pytest.approx(most, abs=0.03), step
+        if wishes.wanted == "live2diff" and not wishes.fades:  # Pocket's pictures have green
+            newest[0] = flat(0)
+            settled(window)
+            assert not newest[0][..., 1].any(), step
 
 
 def test_a_strength_is_saved_with_its_model_and_pocket_never_takes_it(on_air, gpu, tmp_path):

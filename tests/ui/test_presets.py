@@ -10,6 +10,7 @@ from app.pipeline.pocket.stylizer import PocketStylizer
 from app.pipeline.setup import Setup
 from app.presets import Preset, read_preset
 from app.settings import Settings
+from app.ui.cards import Card
 from tests.pictures import distance, paint, scene
 from tests.streams import count_calls
 from tests.style_files import lora_for_the_small_model
@@ -128,3 +129,23 @@ def test_a_fade_to_pocket_never_paints_it_at_live2diffs_strength(
     window.presets.recalled.emit(Preset(prompt="oil", model="pocket"))
     until(lambda: len(pushes) > 1)
     assert {pocket._strength(controls) for pocket, _, controls in pushes} == {1}
+
+
+def test_a_fader_does_no_work_for_each_preset(window, monkeypatch):
+    for number in range(5):
+        window.presets.save(f"Preset {number}")
+    rebuilds = count_calls(monkeypatch, Preset, "controls")
+    redraws = count_calls(monkeypatch, Card, "update")
+    window.panel.steering.strength.slider.setValue(50)
+    assert not any(card.in_use for card in window.shelf.presets.cards.values())
+    redraws.clear()
+    window.panel.steering.strength.slider.setValue(60)
+    assert (rebuilds, redraws) == ([], [])
+
+
+def test_the_window_paints_though_the_users_folders_cannot_be_reached(open_window, monkeypatch):
+    monkeypatch.setenv("ALLAPRIMA_HOME", "x" * 300)
+    window = open_window()
+    window.choose(Demo())
+    assert paints_with(window, "Pocket")
+    assert "cannot be read" in window.overlay.shelf.label.text()

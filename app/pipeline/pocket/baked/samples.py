@@ -5,6 +5,7 @@ export in the cache.
 """
 
 import os
+import signal
 import subprocess
 import sys
 import threading
@@ -75,4 +76,5 @@ def _paint_samples(backend: str) -> None:
 
 
 if __name__ == "__main__":
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl+C reaches it too, and needs no traceback
     _paint_samples(sys.argv[1])
