@@ -3,7 +3,7 @@
 from collections.abc import Generator, Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, cast
 
 import av
 from av.container import InputContainer
@@ -36,7 +36,7 @@ def sound_tracks(container: InputContainer) -> list[av.AudioStream]:
 def decoded_sounds(packet: Packet) -> list[av.AudioFrame] | None:
     """None if it is damaged. A broadcast starts and ends in mid-packet."""
     with suppress(av.FFmpegError):
-        return packet.decode()
+        return cast("av.Packet[av.AudioStream]", packet).decode()
     return None
 
 
