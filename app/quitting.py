@@ -37,7 +37,7 @@ def handle_signals() -> None:
             signal.signal(number, _do_nothing)  # the cleaning up is not to be interrupted
         raise KeyboardInterrupt
 
-    signal.set_wakeup_fd(_signal_pipe().fileno(), warn_on_full_buffer=False)
+    signal.set_wakeup_fd(_signal_pipe(), warn_on_full_buffer=False)
     for number in SIGNALS:
         signal.signal(number, interrupt)
 
@@ -79,11 +79,11 @@ def _do_nothing(*_: object) -> None:
 
 
 @cache
-def _signal_pipe() -> socket.socket:
+def _signal_pipe() -> int:
     ours, theirs = socket.socketpair()  # Windows takes no other kind
     theirs.setblocking(False)
     threading.Thread(target=_hear_signals, args=(ours,), name="signals", daemon=True).start()
-    return theirs
+    return theirs.detach()  # it is open for as long as the process runs
 
 
 def _hear_signals(pipe: socket.socket) -> None:

@@ -162,3 +162,21 @@ def test_keys_work_everywhere_only_once_the_user_opts_in(open_window, monkeypatc
     until(lambda: window.settings().prompt == "neon")
     window.panel.remote.keys.click()
     assert not listening
+
+
+def test_every_address_of_the_first_release_is_still_known(open_window, osc):
+    names = """
+        prompt second_prompt template strength blend brush_depth brush_softness divider preset look
+        snapshot record virtual_camera share output_window mirror compare depth_view keep_up rewarm
+        skip_still smooth_depth ignore_alpha split_depth fade seed steps fps_cap depth_every memory
+        clip_skip source model brush quality backend split overlap output_size full_screen sound
+    """.split()  # noqa: SIM905
+    for name, count in (("preset", 9), ("look", 9), ("lora", 16)):
+        names += [f"{name}/{number}" for number in range(1, count + 1)]
+    send = osc(window := open_window())
+
+    def is_known(name):
+        send(name, "nonsense")
+        return "is not a setting" not in window.panel.remote.heard.text()
+
+    assert [name for name in [*names, "nothing"] if not is_known(name)] == ["nothing"]
