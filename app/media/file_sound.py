@@ -3,7 +3,7 @@
 from collections.abc import Generator, Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, TypeAlias, cast
+from typing import cast
 
 import av
 from av.container import InputContainer
@@ -12,10 +12,8 @@ from av.stream import Disposition
 from app.errors import explain
 from app.media.frame import Sound
 from app.media.live_track import RATE
-from app.media.opening import open_file, timing_of
+from app.media.opening import Packet, open_file, packets_of, timing_of
 from app.media.resampler import Resampler
-
-Packet: TypeAlias = "av.Packet[Any]"  # it is generic only in the stubs
 
 
 def sounds_of(path: Path) -> Generator[Sound]:
@@ -46,7 +44,7 @@ def _sounds(container: InputContainer) -> Iterator[Sound]:
     track = next((each for each in tracks if each.disposition & Disposition.default), tracks[0])
     timing = timing_of(container, 0)
     resampler = Resampler("fltp", "stereo", RATE)
-    for packet in container.demux(track):
+    for packet in packets_of(container, [track]):
         for decoded in decoded_sounds(packet) or ():
             time = timing.place(decoded.time, decoded.samples / decoded.sample_rate)
             for frame in resampler.push(decoded):

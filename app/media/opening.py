@@ -1,16 +1,21 @@
 """Opens a media file, or says why it cannot be used, before any of it is decoded."""
 
 import os
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
+from typing import Any, TypeAlias
 
 import av
 from av.container import InputContainer
+from av.stream import Stream
 
 from app.errors import UserError
 from app.media.sizes import LONGEST_SIDE
 from app.media.timing import SHORTEST_GAP, Timing
 from app.paths import cannot_read, check_readable, real_path
 
+Packet: TypeAlias = "av.Packet[Any]"  # it is generic only in the stubs
 SEGMENT = b"\x18\x53\x80\x67"  # the Matroska element that holds everything else
 JUMPY = 0x200  # FFmpeg's flag for a format whose clock may jump, such as a broadcast's
 # Formats whose readers open other files, or the network.
@@ -64,6 +69,14 @@ def open_file(path: Path) -> InputContainer:
         container.close()
         raise _cut_short(path)
     return container
+
+
+def packets_of(container: InputContainer, streams: Sequence[Stream]) -> Iterator[Packet]:
+    """Each stream's last is an empty one, which flushes its decoder."""
+    if streams:  # with none, PyAV would give every stream's
+        # After those, PyAV may trip over a stream that a broadcast added once it had been opened.
+        with suppress(IndexError):
+            yield from container.demux(list(streams))
 
 
 def timing_of(container: InputContainer, gap: float = SHORTEST_GAP) -> Timing:

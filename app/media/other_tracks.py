@@ -1,14 +1,12 @@
 """Carries all but the picture from one file to another: sound, subtitles, chapters and title."""
 
 import math
-from collections.abc import Iterator
 from pathlib import Path
 
 from av.container import InputContainer, OutputContainer
 from av.stream import Stream
 
-from app.media.file_sound import Packet
-from app.media.opening import start_of
+from app.media.opening import packets_of, start_of
 from app.media.soundtrack import Soundtrack, survey_sound
 from app.media.subtitles import Subtitles, codec_for
 
@@ -34,9 +32,7 @@ class OtherTracks:
         self._add_chapters(source)
         if title := _tags(source.metadata).get("title"):
             target.metadata["title"] = title
-        self._packets: Iterator[Packet] = iter(())
-        if self._tracks:
-            self._packets = source.demux(list(self._tracks))
+        self._packets = packets_of(source, [source.streams[index] for index in self._tracks])
         self._time = -math.inf
 
     def copy_until(self, time: float) -> None:

@@ -9,8 +9,8 @@ from typing import NamedTuple
 import av
 from av.container import InputContainer, OutputContainer
 
-from app.media.file_sound import Packet, decoded_sounds, sound_tracks
-from app.media.opening import open_file, start_of, timing_of
+from app.media.file_sound import decoded_sounds, sound_tracks
+from app.media.opening import Packet, open_file, packets_of, start_of, timing_of
 from app.media.resampler import Resampler
 from app.media.timing import SHORTEST_GAP
 
@@ -37,8 +37,7 @@ def survey_sound(path: Path) -> dict[int, Survey]:
     """By index, each track that has any sound."""
     found = defaultdict[int, Survey](Survey)
     with open_file(path) as container:
-        tracks = sound_tracks(container)
-        for packet in container.demux(tracks) if tracks else ():
+        for packet in packets_of(container, sound_tracks(container)):
             survey = found[packet.stream.index]
             sounds = decoded_sounds(packet)
             survey.formats |= {

@@ -8,8 +8,7 @@ from av.container import InputContainer, OutputContainer
 from av.subtitles.codeccontext import SubtitleCodecContext
 from av.subtitles.stream import SubtitleStream
 
-from app.media.file_sound import Packet
-from app.media.opening import start_of
+from app.media.opening import Packet, start_of
 
 TEXT = {"ass", "mov_text", "subrip", "text", "webvtt"}
 IN_MATROSKA = {"ass", "subrip", "webvtt", "dvb_subtitle", "dvd_subtitle", "hdmv_pgs_subtitle"}

@@ -6,7 +6,7 @@ from fractions import Fraction
 SHORTEST_GAP = 0.001  # between frames, in seconds: Matroska counts no finer
 SLIP = 0.5  # seconds; a step further back than this is a clock that has started again
 LEAP = 10.0  # and so is a step further on than this, in a format whose clock may jump
-MOST_ROUNDING = Fraction(1, 500)  # seconds
+COARSEST_TICK = Fraction(1, 1000)  # a coarser one, such as a phone's 1/600, fits the usual rates
 
 
 class Timing:
@@ -46,7 +46,7 @@ class SteadyRate:
 
     def __init__(self, rate: Fraction, tick: Fraction) -> None:
         self._gap = 1 / rate
-        self._tolerance = min(tick, MOST_ROUNDING, self._gap / 4)
+        self._tolerance = min(tick, self._gap / 4) if tick <= COARSEST_TICK else 0
         self._origin: Fraction | None = None
 
     def stamp(self, stored: Fraction) -> Fraction:

@@ -19,7 +19,7 @@ from app.media.colour import to_rgb
 from app.media.crops import stated_crop
 from app.media.decoded import Decoded, deinterlaced, restamped
 from app.media.frame import Frame
-from app.media.opening import open_file, timing_of
+from app.media.opening import open_file, packets_of, timing_of
 from app.media.sizes import HD_AREA, LONGEST_SIDE, Size, check_size, resize, size_of
 from app.media.timing import SteadyRate
 
@@ -114,7 +114,7 @@ class VideoDecoder:
         """A packet that cannot be decoded is passed over, unless most cannot."""
         shapes: dict[int | None, Fraction] = {}  # frames come out later than their packets go in
         good, bad = 0, 0
-        for packet in self._container.demux(self._stream):
+        for packet in packets_of(self._container, [self._stream]):
             try:
                 pictures = self._codec.decode(packet)
             except av.FFmpegError:
@@ -164,7 +164,7 @@ class VideoDecoder:
 
     def _some_key_frames(self) -> Iterator[Decoded]:
         due, read = 0.0, 0
-        packets = islice(self._container.demux(self._stream), SEARCHED_PACKETS)
+        packets = islice(packets_of(self._container, [self._stream]), SEARCHED_PACKETS)
         for index, packet in enumerate(packets):
             read += packet.size
             if read > SEARCHED_BYTES:

@@ -1,9 +1,11 @@
+from fractions import Fraction
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from app.media.timing import Timing
+from app.media.timing import SteadyRate, Timing
 
 
 def placed(stamps, **how):
@@ -35,3 +37,9 @@ def test_stamps_that_rise_are_kept(gaps, start):
 )
 def test_a_bad_stamp_disturbs_no_other_frame(stamps, times):
     assert placed(stamps, may_leap=True) == pytest.approx(times)
+
+
+def test_a_phones_even_stamps_are_kept_though_it_states_another_rate():
+    steady = SteadyRate(Fraction(30_000, 1001), Fraction(1, 600))
+    stamps = [Fraction(20 * index, 600) for index in range(80)]
+    assert list(map(steady.stamp, stamps)) == stamps

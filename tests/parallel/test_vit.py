@@ -1,8 +1,10 @@
+from contextlib import closing
+
 import numpy as np
 import pytest
 
 from app.media.sizes import Size, fill
-from tests.clips import read
+from app.media.video_decoder import VideoDecoder
 from tests.parallel import vit_runs
 from tests.shared import shared
 from tests.slow import slow_cases
@@ -25,7 +27,11 @@ def test_outputs_and_gradients_match_and_each_rank_has_its_share(crew, ranks):
 def test_the_real_vit_on_real_photos(crew, ranks):
     from huggingface_hub import snapshot_download
 
-    photos = [read(shared(f"media/photos/skimage_{name}.jpg"))[0] for name in ("cat", "coffee")]
+    photos = []
+    for name in ("cat", "coffee"):
+        # In float32, a level or two in the input moves the gradients' error as much as 60-fold.
+        with closing(VideoDecoder(shared(f"media/photos/skimage_{name}.jpg"), live=False)) as file:
+            photos.append(next(file.frames()))
     pixels = np.stack([fill(photo.pixels, Size(224, 224)) for photo in photos]).transpose(
         0, 3, 1, 2
     )

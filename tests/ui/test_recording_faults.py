@@ -110,7 +110,7 @@ def test_source_size_and_model_change_in_mid_take(open_window, monkeypatch, smal
     brio.picture = scene(121, 161)
     until(lambda: window.viewer.frame.size == (121, 161))
     window.choose(Demo())
-    until(lambda: window.viewer.frame.size == (640, 360))
+    until(lambda: window.viewer.frame.size == (1280, 720))
     window.studio.worker.setup = Setup(model=str(small_model), size=Size(64, 64), devices="cpu")
     until(lambda: window.viewer.frame.size == (64, 64))
     least = time.perf_counter() - began
