@@ -22,9 +22,7 @@ class _File(RotatingFileHandler):
     def doRollover(self) -> None:
         is_logging_crashes = bool(_crash_files)
         _close_crash_file()
-        if file := vars(self)["stream"]:
-            vars(self)["stream"] = None
-            file.close()
+        self._close_stream()
         with suppress(OSError):
             folders.log_file().replace(folders.log_file())  # fails if another copy has it open
             super().doRollover()
@@ -35,9 +33,12 @@ class _File(RotatingFileHandler):
         with suppress(OSError):  # a full disk is just when there is something to log
             folders.log_file().parent.mkdir(parents=True, exist_ok=True)
             super().emit(record)
-            if file := vars(self)["stream"]:
-                vars(self)["stream"] = None
-                file.close()
+            self._close_stream()
+
+    def _close_stream(self) -> None:
+        if file := vars(self)["stream"]:
+            vars(self)["stream"] = None
+            file.close()
 
     def handleError(self, record: logging.LogRecord) -> None:
         pass

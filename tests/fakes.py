@@ -2,6 +2,7 @@
 
 import threading
 import time
+from pathlib import Path
 
 import cv2
 
@@ -102,3 +103,15 @@ def plug_in(monkeypatch, *names):
     monkeypatch.setattr(cv2, "VideoCapture", lambda at, backend: Device(present()[at], backend))
     monkeypatch.setattr(cv2.videoio_registry, "enumerateDevices", listed)
     return webcams
+
+
+def scan_for_viruses(monkeypatch, method):
+    """As on Windows, that method of Path is refused twice while a new file is held."""
+    rename, refusals = getattr(Path, method), [PermissionError()] * 2
+
+    def scanned(path, target):
+        if refusals:
+            raise refusals.pop()
+        return rename(path, target)
+
+    monkeypatch.setattr(Path, method, scanned)

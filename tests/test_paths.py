@@ -14,6 +14,7 @@ from app.pipeline.setup import Setup
 from app.presets import Preset, Presets
 from app.settings import SettingsFile
 from tests.clips import make_clip, played
+from tests.fakes import scan_for_viruses
 from tests.looks import write_look
 from tests.streams import count_calls
 
@@ -99,15 +100,8 @@ def test_an_output_keeps_its_mode_and_a_read_only_one_is_refused(allaprima, clip
 
 
 def test_a_rename_waits_for_a_virus_scanner(tmp_path, monkeypatch):
-    replace, refusals = Path.replace, [PermissionError()] * 2
-
-    def scanned(path, target):
-        if refusals:
-            raise refusals.pop()
-        return replace(path, target)
-
     monkeypatch.setattr(files, "SCANNER_PAUSES_S", (0, 0))
-    monkeypatch.setattr(Path, "replace", scanned)
+    scan_for_viruses(monkeypatch, "replace")
     with files.replacing(tmp_path / "a.txt") as draft:
         draft.write_text("new")
     assert (tmp_path / "a.txt").read_text() == "new"

@@ -76,10 +76,10 @@ def install(pip: Pip, requirements: list[str], plan: Plan, platform: str = sys.p
     return on_gpu or plan.torch_build == "cpu"
 
 
-def check_imports(pip: Pip, folder: Path, platform: str = sys.platform) -> None:
+def check_imports(pip: Pip, folder: Path) -> None:
     if fault := pip.import_fault():
         remedy = f"Delete {folder}, and run this again."
-        if platform == "win32" and "dll" in fault.lower():
+        if sys.platform == "win32" and "dll" in fault.lower():
             remedy = "Install Microsoft's Visual C++ Redistributable (x64), and run this again."
         raise UserError(f"The packages are installed, but do not load ({fault}). {remedy}")
 

@@ -8,11 +8,12 @@ from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 from app.arrays import Pixels
+from app.media.opening import SEGMENT
 from app.media.sizes import Size
 
 MOST_CHILDREN = 1000  # looked at in each box or element
 SAMPLE_ENTRY = 8 + 8 + 78  # bytes from the start of stsd's content to its first entry's boxes
-SEGMENT, TRACKS, TRACK, VIDEO = b"\x18\x53\x80\x67", b"\x16\x54\xae\x6b", b"\xae", b"\xe0"
+TRACKS, TRACK, VIDEO = b"\x16\x54\xae\x6b", b"\xae", b"\xe0"
 LEFT, TOP, RIGHT, BOTTOM = b"\x54\xcc", b"\x54\xbb", b"\x54\xdd", b"\x54\xaa"
 
 Span = tuple[int, int]

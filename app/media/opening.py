@@ -89,6 +89,11 @@ def start_of(container: InputContainer) -> float:
     return (container.start_time or 0) / av.time_base
 
 
+def tags_of(owner: InputContainer | Stream) -> dict[str, str]:
+    """In lower case, which not every muxer writes them in."""
+    return {key.lower(): value for key, value in owner.metadata.items()}
+
+
 def _cut_short(path: Path) -> UserError:
     return UserError(f"{path} is cut short. Copy or download it again.")
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from av.container import InputContainer, OutputContainer
 from av.stream import Stream
 
-from app.media.opening import packets_of, start_of
+from app.media.opening import packets_of, start_of, tags_of
 from app.media.soundtrack import Soundtrack, survey_sound
 from app.media.subtitles import Subtitles, codec_for
 
@@ -30,7 +30,7 @@ class OtherTracks:
             self._copy_labels(source.streams[index], track.stream)
         self._add_attachments(source)
         self._add_chapters(source)
-        if title := _tags(source.metadata).get("title"):
+        if title := tags_of(source).get("title"):
             target.metadata["title"] = title
         self._packets = packets_of(source, [source.streams[index] for index in self._tracks])
         self._time = -math.inf
@@ -64,7 +64,7 @@ class OtherTracks:
 
     def _add_attachments(self, source: InputContainer) -> None:
         for stream in source.streams.attachments:
-            if self._is_matroska and {"filename", "mimetype"} <= _tags(stream.metadata).keys():
+            if self._is_matroska and {"filename", "mimetype"} <= tags_of(stream).keys():
                 self._target.add_stream_from_template(stream)
             else:
                 self.dropped.append(f"attachment {_name_of(stream)}")
@@ -89,15 +89,11 @@ class OtherTracks:
                 target.metadata["handler_name"] = title  # which is what most players show
 
 
-def _tags(metadata: dict[str, str]) -> dict[str, str]:
-    return {key.lower(): value for key, value in metadata.items()}
-
-
 def _title_of(stream: Stream) -> str | None:
-    tags = _tags(stream.metadata)
+    tags = tags_of(stream)
     return tags.get("title") or tags.get("name")
 
 
 def _name_of(stream: Stream) -> str:
-    name = _title_of(stream) or _tags(stream.metadata).get("filename") or stream.language
+    name = _title_of(stream) or tags_of(stream).get("filename") or stream.language
     return f'"{name[:60]}"' if name and name != "und" else str(stream.index + 1)

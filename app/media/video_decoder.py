@@ -19,7 +19,7 @@ from app.media.colour import to_rgb
 from app.media.crops import stated_crop
 from app.media.decoded import Decoded, deinterlaced, restamped
 from app.media.frame import Frame
-from app.media.opening import open_file, packets_of, timing_of
+from app.media.opening import open_file, packets_of, tags_of, timing_of
 from app.media.sizes import HD_AREA, LONGEST_SIDE, Size, check_size, resize, size_of
 from app.media.timing import SteadyRate
 
@@ -96,8 +96,7 @@ class VideoDecoder:
 
     def _decoder(self) -> av.VideoCodecContext:
         codec = own = self._stream.codec_context
-        tags = {key.lower(): value for key, value in self._stream.metadata.items()}
-        if tags.get("alpha_mode") == "1" and own.name in WITH_ALPHA:
+        if tags_of(self._stream).get("alpha_mode") == "1" and own.name in WITH_ALPHA:
             made = av.CodecContext.create(WITH_ALPHA[own.name], "r")
             assert isinstance(made, av.VideoCodecContext)
             codec = made

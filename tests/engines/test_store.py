@@ -2,7 +2,6 @@ import os
 import time
 from dataclasses import fields, replace
 from functools import partial
-from pathlib import Path
 
 import psutil
 import pytest
@@ -13,6 +12,7 @@ from engines import Graph, build
 from engines.build import Build
 from engines.store import Key, Store
 from engines.targets import Target
+from tests.fakes import scan_for_viruses
 
 TARGET = Target("onnxruntime", "1.0", gpu="a card")
 KEY = Key("layer", "weights", "code", "1x2", "float16", TARGET)
@@ -107,13 +107,6 @@ def test_too_little_ram_or_disk_is_refused_before_starting(store, monkeypatch):
 
 
 def test_a_build_is_not_lost_to_a_virus_scanner(store, monkeypatch):
-    rename, refusals = Path.rename, [PermissionError()] * 2
-
-    def scanned(path, target):
-        if refusals:
-            raise refusals.pop()
-        return rename(path, target)
-
     monkeypatch.setattr("engines.store.RENAME_PAUSE_S", 0)
-    monkeypatch.setattr(Path, "rename", scanned)
+    scan_for_viruses(monkeypatch, "rename")
     assert add(store, KEY) == store.find(KEY)

@@ -69,15 +69,13 @@ def install(path: Path) -> Look:
 
     look, installed = describe(path), _scan()[0]
     load_look(path)
-    if bytes(ZEROS) in path.read_bytes():
+    content = path.read_bytes()
+    if bytes(ZEROS) in content:
         raise UserError(f"{path.name} is damaged: part of it is blank. Copy or download it again.")
     old = next((each.file for each in installed if key_of(each.name) == key_of(look.name)), None)
     if not old and len(installed) >= MOST_LOOKS:
         raise UserError(f"That is too many looks. The limit is {MOST_LOOKS}: remove one first.")
-    target, content = (
-        old or unused(folders.looks() / (file_stem(look.name) + SUFFIX)),
-        path.read_bytes(),
-    )
+    target = old or unused(folders.looks() / (file_stem(look.name) + SUFFIX))
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
         if old and old.read_bytes() != content:
